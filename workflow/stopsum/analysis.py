@@ -1,0 +1,22 @@
+"""A study's analysis in memory, one stage after another. The pipeline's steps add the files."""
+
+from stopsum.core.prepared import Prepared
+from stopsum.core.schema import Study
+from stopsum.datasets.registry import datasets_of, is_simulated
+from stopsum.datasets.tidy import provenance, read_source
+from stopsum.study import stage
+
+
+def prepare(study: Study) -> Prepared:
+    """Reads, checks and reshapes the data, and checks the model against it."""
+    sources = {key: read_source(study, key) for key in study.data.sources}
+    prepared: Prepared = stage(study, "tables").prepare(study, sources)
+    prepared.record.update(
+        programs=stage(study, "check").check(study, prepared),
+        simulated=is_simulated(study),
+        credits=[
+            entry.model_dump(include={"credit", "licence"}) for entry in datasets_of(study).values()
+        ],
+        sources=provenance(study),
+    )
+    return prepared

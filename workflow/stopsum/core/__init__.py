@@ -1,0 +1,1 @@
+"""What every model shares: study files, tables, formulas, sampling and diagnostics."""

@@ -1,0 +1,48 @@
+"""Running a compiled program."""
+
+import json
+import logging
+import subprocess
+import tempfile
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import cmdstanpy
+import numpy as np
+
+from stopsum.core.programs import executable
+
+# Failures arrive as exceptions, and the fit's own diagnostics replace the warnings.
+cmdstanpy.utils.get_logger().setLevel(logging.CRITICAL)
+
+
+@cache
+def load_program(name: str) -> cmdstanpy.CmdStanModel:
+    return cmdstanpy.CmdStanModel(exe_file=executable(name))
+
+
+def write_data(folder: str, data: dict[str, Any]) -> str:
+    path = Path(folder, "data.json")
+    path.write_text(json.dumps(data, default=lambda value: value.tolist()), encoding="utf-8")
+    return str(path)
+
+
+def log_density(name: str, data: dict[str, Any], points: np.ndarray) -> np.ndarray:
+    """For each row of unconstrained parameters, the log density and then its gradient.
+
+    CmdStanPy's own log_prob takes one point a process.
+    """
+    with tempfile.TemporaryDirectory() as folder:
+        at, out = Path(folder, "points.json"), Path(folder, "density.csv")
+        at.write_text(json.dumps({"params_r": points.tolist()}), encoding="utf-8")
+        command = [
+            *(str(executable(name)), "log_prob", f"unconstrained_params={at}"),
+            *("data", f"file={write_data(folder, data)}"),
+            *("output", f"file={out}", "sig_figs=15"),
+        ]
+        done = subprocess.run(command, capture_output=True, text=True, check=False)
+        if done.returncode:
+            raise RuntimeError(done.stderr.strip())
+        lines = [line for line in out.read_text().splitlines() if not line.startswith("#")]
+    return np.loadtxt(lines[1:], delimiter=",", ndmin=2)

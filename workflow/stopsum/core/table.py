@@ -1,0 +1,223 @@
+"""A source's rows as text, and checks that name the file, row and column of what they find."""
+
+import json
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Self
+
+import numpy as np
+import pandas as pd
+from pandas.api.types import union_categoricals
+
+from stopsum.core.design import transformed
+from stopsum.core.formula import Formula
+from stopsum.errors import StopsumError, did_you_mean
+
+BLANKS = ("", ".")
+# These mean "missing" among numbers only: NA can be someone's initials.
+NOT_NUMBERS = (*BLANKS, "na", "n/a", "#n/a", "nan", "null", "none")
+SHOWN = 5
+
+
+def yaml_text(value: object) -> str:
+    """Text, a list or a mapping as it would be typed on one line of a study file."""
+    if isinstance(value, Mapping):
+        return "{" + ", ".join(f"{yaml_text(k)}: {yaml_text(v)}" for k, v in value.items()) + "}"
+    if isinstance(value, list):
+        return "[" + ", ".join(map(yaml_text, value)) + "]"
+    plain = re.fullmatch(r"-?[\w.]([\w .+-]*[\w.+-])?", str(value))
+    return str(value) if plain else json.dumps(str(value), ensure_ascii=False)
+
+
+def drop_hint(**rule: object) -> str:
+    return f"To drop such rows, add to data.exclude: {yaml_text(rule)}"
+
+
+def natural_order(labels: pd.Index) -> pd.Index:
+    """p2 before p10."""
+    ordered = labels.sort_values()
+    return ordered[np.argsort(ordered.str.len().to_numpy(), kind="stable")]
+
+
+@dataclass
+class Table:
+    frame: pd.DataFrame  # categorical text
+    files: list[str]
+    file_of: np.ndarray
+    row_of: np.ndarray
+    problems: list[str] = field(default_factory=list)
+
+    @classmethod
+    def join(cls, frames: Mapping[str, pd.DataFrame]) -> Self:
+        """Several files as one table. A column that a file lacks is empty there."""
+        names = dict.fromkeys(name for frame in frames.values() for name in frame)
+        empty = pd.Index([""], dtype=str)
+        columns = {
+            name: union_categoricals(
+                [
+                    frame[name].array
+                    if name in frame
+                    else pd.Categorical.from_codes(np.zeros(len(frame), int), empty)
+                    for frame in frames.values()
+                ]
+            )
+            for name in names
+        }
+        sizes = [len(frame) for frame in frames.values()]
+        rows = np.concatenate([frame.index for frame in frames.values()])
+        return cls(pd.DataFrame(columns), list(frames), np.arange(len(sizes)).repeat(sizes), rows)
+
+    def __len__(self) -> int:
+        return len(self.row_of)
+
+    def __contains__(self, column: str) -> bool:
+        return column in self.frame
+
+    @property
+    def name(self) -> str:
+        others = len(self.files) - 1
+        return f"{self.files[0]} and {others} more" if others else self.files[0]
+
+    def subset(self, kept: np.ndarray) -> Self:
+        """Some rows, which report into the same list of problems."""
+        frame = self.frame[kept].reset_index(drop=True)
+        return replace(self, frame=frame, file_of=self.file_of[kept], row_of=self.row_of[kept])
+
+    def complain(self, rows: np.ndarray, column: str | None, cause: str) -> None:
+        """Records a problem, if any row has it."""
+        at = np.flatnonzero(rows)
+        if not len(at):
+            return
+        same_file = at[self.file_of[at] == self.file_of[at[0]]][:SHOWN]
+        numbers = ", ".join(map(str, self.row_of[same_file]))
+        more = f" and {len(at) - len(same_file):,} more" if len(at) > len(same_file) else ""
+        where = f"{self.files[self.file_of[at[0]]]}, row{'s' * (len(at) > 1)} {numbers}{more}"
+        self.problems.append(where + (f", column '{column}'" if column else "") + f": {cause}")
+
+    def values_in(self, rows: np.ndarray, column: str) -> list[str]:
+        return list(self.frame[column][rows].unique())
+
+    def quoted(self, rows: np.ndarray, column: str) -> str:
+        return ", ".join(f"'{value}'" for value in self.values_in(rows, column)[:SHOWN])
+
+    def is_in(self, column: str, values: Iterable[str]) -> np.ndarray:
+        return self.frame[column].isin(list(values)).to_numpy()
+
+    def is_missing(self, column: str, is_label: bool) -> np.ndarray:
+        text = self.frame[column].array
+        blank = text.categories.isin(BLANKS)
+        return (blank if is_label else text.categories.str.lower().isin(NOT_NUMBERS))[text.codes]
+
+    def parsed(self, column: str) -> np.ndarray:
+        """Numbers, with NaN for anything else."""
+        text = self.frame[column].array
+        values = pd.to_numeric(text.categories, errors="coerce").to_numpy(float, na_value=np.nan)
+        return np.where(np.isfinite(values), values, np.nan)[text.codes]
+
+    def numbers(self, column: str, could_be_factor: bool = False) -> np.ndarray:
+        values = self.parsed(column)
+        missing = self._complain_of_missing(column, is_label=False)
+        text = np.isnan(values) & ~missing
+        if text.any():
+            fix = drop_hint(column=column, values=self.values_in(text, column)[:SHOWN])
+            levels = self.values_in(~missing, column)
+            if could_be_factor and len(levels) <= 50:
+                entry = yaml_text({column: levels})[1:-1]
+                fix = f"If it is a factor, add under factors (the reference first): {entry}"
+            self.complain(text, column, f"{self.quoted(text, column)} is not a number. {fix}")
+        return values
+
+    def positive_numbers(self, column: str, what: str) -> np.ndarray:
+        values = self.numbers(column)
+        bad = values <= 0
+        hint = drop_hint(column=column, at_most=0)
+        self.complain(
+            bad, column, f"{what} must be above 0, not {self.quoted(bad, column)}. {hint}"
+        )
+        return values
+
+    def labels(self, column: str, levels: Sequence[str] | None = None) -> pd.Categorical:
+        """Ids in natural order, or a factor's declared levels. Unused ones are left out."""
+        missing = self._complain_of_missing(column, is_label=True, allowed=levels or ())
+        text = self.frame[column].array.remove_unused_categories()
+        if levels is None:
+            return text.reorder_categories(natural_order(text.categories))
+        unknown = ~self.is_in(column, levels) & ~missing
+        if unknown.any():
+            found = self.values_in(unknown, column)
+            self.complain(
+                unknown,
+                column,
+                f"{self.quoted(unknown, column)} is not among the declared levels "
+                f"{yaml_text(list(levels))}.{did_you_mean(found[0], levels)} Add it under factors. "
+                + drop_hint(column=column, values=found[:SHOWN]),
+            )
+        return text.set_categories([level for level in levels if level in text.categories])
+
+    def typed(self, columns: Iterable[str], roles: "Roles") -> pd.DataFrame:
+        """Factors and ids as categoricals, and the rest as numbers."""
+        typed: dict[str, pd.Categorical | np.ndarray] = {}
+        for column in columns:
+            if roles.is_label(column):
+                typed[column] = self.labels(column, roles.factors.get(column))
+                continue
+            typed[column] = values = self.numbers(column, could_be_factor=True)
+            for variable in sorted(v for v in roles.variables if v.column == column):
+                bad = np.isfinite(values) & ~np.isfinite(transformed(variable, values))
+                found = self.quoted(bad, column)
+                self.complain(bad, column, f"{variable} is undefined for {found}.")
+        return pd.DataFrame(typed, index=pd.RangeIndex(len(self)))
+
+    def _complain_of_missing(
+        self, column: str, is_label: bool, allowed: Sequence[str] = ()
+    ) -> np.ndarray:
+        missing = self.is_missing(column, is_label) & ~self.is_in(column, allowed)
+        hint = drop_hint(column=column, missing="true")
+        self.complain(missing, column, f"the value is missing. {hint}")
+        return missing
+
+
+class Roles:
+    """Which columns hold labels, and how the formulas use the others."""
+
+    def __init__(
+        self, formulas: Iterable[Formula], factors: Mapping[str, list[str]], ids: Iterable[str] = ()
+    ) -> None:
+        formulas = list(formulas)
+        self.factors = factors
+        self.ids = {*ids, *(column for f in formulas for column in f.grouping_columns)}
+        terms = [t for f in formulas for t in sum(f.groups.values(), f.terms)]
+        self.variables = {variable for term in terms for variable in term}
+        problems = []
+        for variable in sorted(self.variables):
+            name = variable.column
+            if name in self.ids and name not in factors:
+                problems.append(
+                    f"'{name}' identifies units or groups, so it is not read as a number. List "
+                    f"its levels under factors, write (1 | {name}), or for a trend use a copy "
+                    "of the column under another name."
+                )
+            elif variable.transform and name in factors:
+                problems.append(f"{variable}: '{name}' is a factor, and cannot be transformed.")
+        if problems:
+            raise StopsumError(*problems)
+
+    def is_label(self, column: str) -> bool:
+        return column in self.factors or column in self.ids
+
+
+def absent(columns: Iterable[str], *tables: Table) -> list[str]:
+    """A problem for each column that none of the tables has."""
+    present = list(dict.fromkeys(str(name) for table in tables for name in table.frame))
+    return [
+        f"{' and '.join(table.name for table in tables)}: there is no column '{column}'."
+        + (did_you_mean(column, present) or f" The columns are: {', '.join(present[:30])}.")
+        for column in dict.fromkeys(columns)
+        if column not in present
+    ]
+
+
+def stop_on(problems: Sequence[str]) -> None:
+    if problems:
+        raise StopsumError(*dict.fromkeys(problems))

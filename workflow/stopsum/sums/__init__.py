@@ -1,0 +1,1 @@
+"""Randomly stopped sums: how many events, how large each, and their total."""
