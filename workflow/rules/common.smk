@@ -1,0 +1,93 @@
+import re
+import shlex
+import sys
+import time
+from functools import cache
+
+import yaml
+from snakemake.exceptions import WorkflowError
+
+from stopsum import paths
+from stopsum.datasets.download import download_log, download_receipt
+from stopsum.errors import StopsumError
+from stopsum.fingerprint import code_digest, folder_digest
+from stopsum.outcome import announce, close_failed_run
+from stopsum.plan import Plan, programs_fingerprint
+from stopsum.reproduce import SUITES
+
+# File times are coarser than the clock.
+STARTED = time.time() - 0.05
+DEFAULTS = yaml.safe_load((paths.ROOT / "config" / "config.yaml").read_text())
+FILES = paths.StudyFiles("{study}")
+STEP = f"{shlex.quote(sys.executable)} -m stopsum.steps {{log:q}}"
+
+if unknown := set(config) - set(DEFAULTS):
+    sys.exit(f"Unknown configuration: {', '.join(unknown)}. Known: {', '.join(DEFAULTS)}.")
+SETTINGS = DEFAULTS | config
+try:
+    PLAN = Plan(SETTINGS["studies"])
+except StopsumError as error:
+    sys.exit(str(error))
+
+# One study's bad input must not cost the others their results, and a killed run must not need
+# a flag to go on. A profile would not follow the workflow into other folders.
+if workflow.execution_settings:
+    workflow.execution_settings.keep_going = True
+if workflow.dag_settings:
+    workflow.dag_settings.force_incomplete = True
+
+
+wildcard_constraints:
+    study="|".join(map(re.escape, PLAN.paths)),
+    fit=r"\w+",
+    key="[0-9a-f]+",
+    suite="|".join(SUITES),
+
+
+def study_file(wildcards):
+    return str(PLAN.paths[wildcards.study])
+
+
+def fingerprint(step):
+    return lambda wildcards: PLAN.fingerprint(wildcards.study, step)
+
+
+def study_data(wildcards):
+    receipts = [download_receipt(file.key) for file in PLAN.downloads(wildcards.study)]
+    return PLAN.data_files(wildcards.study) + receipts
+
+
+def posteriors(wildcards):
+    files = paths.StudyFiles(wildcards.study)
+    return [files.posterior(fit) for fit in PLAN.fits(wildcards.study)]
+
+
+def chains(wildcards):
+    return PLAN.study(wildcards.study).sampler.chains
+
+
+@cache
+def reports_within_reach():
+    announce(PLAN.out_of_reach)
+    return [paths.StudyFiles(name).report for name in PLAN.listed if name not in PLAN.out_of_reach]
+
+
+def suite_inputs(wildcards):
+    suite = SUITES[wildcards.suite]
+    for name in suite.studies:
+        if not PLAN.is_bundled(name):
+            raise WorkflowError(f"{PLAN.paths[name]} has the name of a bundled study.")
+    return [paths.StudyFiles(name).summary for name in suite.studies] + list(suite.files)
+
+
+def suite_results(names):
+    return [paths.REPRODUCTION_RESULTS / f"{name}.json" for name in names]
+
+
+@cache
+def quick_suites():
+    return [
+        name
+        for name, suite in SUITES.items()
+        if suite.quick and not any(map(PLAN.why_out_of_reach, suite.studies))
+    ]

@@ -1,0 +1,128 @@
+rule download:
+    """Find or fetch a pinned file, and verify its checksum."""
+    output:
+        download_receipt("{key}"),
+    log:
+        download_log("{key}"),
+    params:
+        url=lambda wildcards: PLAN.download(wildcards.key).url,
+        sha256=lambda wildcards: PLAN.download(wildcards.key).sha256,
+    shell:
+        STEP + " download {params.url:q} {params.sha256:q}"
+
+
+rule prepare:
+    """Validate a study and its data, and reshape them to the long and count tables."""
+    input:
+        study_data,
+    output:
+        long=FILES.long,
+        counts=FILES.counts,
+        record=FILES.data_record,
+    log:
+        FILES.logs / "prepare.log",
+    priority: 2
+    params:
+        study=study_file,
+        fingerprint=fingerprint("prepare"),
+    shell:
+        STEP + " prepare {params.study:q}"
+
+
+rule programs:
+    """Find the study's Stan programs in the user's cache, and compile any that are not there."""
+    input:
+        ancient(FILES.data_record),
+    output:
+        FILES.programs,
+    log:
+        FILES.logs / "programs.log",
+    params:
+        study=study_file,
+        fingerprint=programs_fingerprint(),
+    shell:
+        STEP + " compile_programs {params.study:q}"
+
+
+rule fit:
+    """Sample one model of a study."""
+    input:
+        rules.prepare.output,
+        ancient(FILES.programs),
+    output:
+        FILES.posterior("{fit}"),
+    log:
+        FILES.logs / "fit_{fit}.log",
+    threads: chains
+    params:
+        study=study_file,
+        fingerprint=fingerprint("fit"),
+    shell:
+        STEP + " fit {params.study:q} {wildcards.fit} {threads}"
+
+
+rule summarise:
+    """Effects, parameters, diagnostics and predictive checks of a study's fits."""
+    input:
+        rules.prepare.output,
+        posteriors,
+    output:
+        effects=FILES.effects,
+        parameters=FILES.parameters,
+        summary=FILES.summary,
+    log:
+        FILES.logs / "summarise.log",
+    params:
+        study=study_file,
+        fingerprint=fingerprint("summarise"),
+    shell:
+        STEP + " summarise {params.study:q}"
+
+
+rule figures:
+    """Draw a study's figures from its summary."""
+    input:
+        FILES.summary,
+    output:
+        directory(FILES.figures),
+    log:
+        FILES.logs / "figures.log",
+    params:
+        study=study_file,
+        fingerprint=fingerprint("figures"),
+    shell:
+        STEP + " figures {params.study:q}"
+
+
+rule study_report:
+    """Render a study's report as one HTML file."""
+    input:
+        FILES.summary,
+        FILES.figures,
+        sections=classical_sections,
+    output:
+        FILES.report,
+    log:
+        FILES.logs / "report.log",
+    params:
+        study=study_file,
+        fingerprint=fingerprint("report"),
+    shell:
+        STEP + " report {params.study:q} {input.sections:q}"
+
+
+rule index:
+    """List the run's studies, and those whose data were out of reach."""
+    input:
+        lambda wildcards: reports_within_reach(),
+    output:
+        page=paths.INDEX,
+        record=paths.INDEX_RECORD,
+    log:
+        paths.RESULTS / "index.log",
+    params:
+        studies=PLAN.entries,
+        code=code_digest("stopsum.report.index"),
+        templates=folder_digest(paths.PACKAGE / "report" / "templates"),
+    shell:
+        STEP + " index {params.studies:q}"

@@ -1,0 +1,121 @@
+"""Which studies a run has, and what each step of theirs depends on. Quick to import."""
+
+import os
+from collections.abc import Sequence
+from contextlib import suppress
+from functools import cached_property
+from pathlib import Path
+
+from stopsum.core.programs import cmdstan_version
+from stopsum.core.schema import Study
+from stopsum.datasets.download import Download
+from stopsum.datasets.registry import downloads_of, local_files
+from stopsum.errors import StopsumError
+from stopsum.fingerprint import code_digest, digest, folder_digest
+from stopsum.paths import BUNDLED_STUDIES, PACKAGE, ROOT, STAN, StudyFiles
+from stopsum.study import load_study, study_names
+
+# The modules that each step runs, besides those that they import.
+STEP_CODE = {
+    "prepare": ("analysis", "{model}.tables", "{model}.check"),
+    "fit": ("{model}.fit",),
+    "summarise": ("summarise", "{model}.summary"),
+    "figures": ("report.figures", "{model}.figures"),
+    "report": ("report.pages",),
+}
+
+
+def bundled_studies() -> dict[str, Path]:
+    return {path.stem: path for path in sorted(BUNDLED_STUDIES.glob("*.yaml"))}
+
+
+class Plan:
+    """A study file that cannot be read stays in the plan, so that its own job reports why."""
+
+    def __init__(self, entries: Sequence[str] | str) -> None:
+        self.entries = [entries] if isinstance(entries, str) else [str(e) for e in entries]
+        bundled = bundled_studies()
+        self.listed = study_names([bundled.get(entry, Path(entry)) for entry in self.entries])
+        self.paths = bundled | self.listed
+        self._studies: dict[str, Study | None] = {}
+
+    def study(self, name: str) -> Study | None:
+        if name not in self._studies:
+            self._studies[name] = None
+            with suppress(StopsumError):
+                study = load_study(self.paths[name])
+                downloads_of(study)  # refuses an unknown data set
+                self._studies[name] = study
+        return self._studies[name]
+
+    def is_bundled(self, name: str) -> bool:
+        return self.paths[name].resolve().parent == BUNDLED_STUDIES
+
+    def fits(self, name: str) -> list[str]:
+        return study.fits if (study := self.study(name)) else []
+
+    def data_files(self, name: str) -> list[Path]:
+        study = self.study(name)
+        sources = study.data.sources.values() if study else ()
+        return [path for source in sources if study for path in local_files(study, source)]
+
+    def downloads(self, name: str) -> list[Download]:
+        return downloads_of(study) if (study := self.study(name)) else []
+
+    def download(self, key: str) -> Download:
+        return next(file for name in self.paths for file in self.downloads(name) if file.key == key)
+
+    def why_out_of_reach(self, name: str) -> str:
+        """Only a bundled study may be left out for want of a download."""
+        files = self.downloads(name) if self.is_bundled(name) else []
+        missing = [file.instructions for file in files if not file.is_within_reach()]
+        return " ".join(["Its data could not be downloaded.", *missing]) if missing else ""
+
+    @cached_property
+    def out_of_reach(self) -> dict[str, str]:
+        return {name: why for name in self.listed if (why := self.why_out_of_reach(name))}
+
+    def failures(self, since: float) -> dict[str, str]:
+        """What each study's steps have logged since then, or that it did not finish."""
+        failed = {}
+        for name in self.listed.keys() - self.out_of_reach.keys():
+            files = StudyFiles(name)
+            logs = [*sorted(files.logs.glob("*.log")), *(f.log for f in self.downloads(name))]
+            fresh = [log for log in logs if log.exists() and log.stat().st_mtime >= since]
+            if text := "\n".join(dict.fromkeys(log.read_text("utf-8") for log in fresh)).strip():
+                failed[name] = text
+            elif not (files.report.exists() and files.summary.exists()):
+                failed[name] = "The run stopped before this study was finished."
+        return dict(sorted(failed.items()))
+
+    def fingerprint(self, name: str, step: str) -> str:
+        """Changes when the step's code does, or a part of the study file that it reads."""
+        study = self.study(name)
+        if study is None:
+            return "unreadable"
+        ignored = {"prepare": study.NOT_FOR_DATA, "fit": study.NOT_FOR_FIT, "report": set()}
+        content = study.model_dump_json(exclude=ignored.get(step, {"title", "description"}))
+        modules = [f"stopsum.{module.format(model=study.model)}" for module in STEP_CODE[step]]
+        also: object = None
+        if step == "prepare":
+            # A replaced file may carry an older date than the results, which Snakemake ignores.
+            also = [_identity(path) for path in self.data_files(name)], _registry_text()
+        elif step == "fit":
+            also = programs_fingerprint(), sorted(study.sampler.model_fields_set)
+        elif step == "report":
+            also = folder_digest(PACKAGE / "report" / "templates")
+        return digest(content, code_digest(*modules), also)
+
+
+def programs_fingerprint() -> str:
+    version = cmdstan_version() if "CMDSTAN" in os.environ else None
+    return digest(folder_digest(STAN), code_digest("stopsum.core.programs"), version)
+
+
+def _identity(path: Path) -> tuple[str, int, int]:
+    status = path.stat()
+    return path.name, status.st_size, status.st_mtime_ns
+
+
+def _registry_text() -> str:
+    return (ROOT / "data" / "sources.yaml").read_text(encoding="utf-8")

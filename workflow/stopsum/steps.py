@@ -1,0 +1,115 @@
+"""The command behind each rule: python -m stopsum.steps LOG STEP ARGUMENT...
+
+STEP is a function of this module, or MODULE:FUNCTION of the package. Imports are late,
+because each job pays for its own.
+"""
+
+import os
+import pkgutil
+import sys
+import traceback
+from pathlib import Path
+
+from stopsum.core.files import read_json, write_json, write_text
+from stopsum.core.schema import Study
+from stopsum.errors import StopsumError
+from stopsum.paths import INDEX_RECORD, StudyFiles
+from stopsum.study import load_study, stage
+
+
+def _open(path: str) -> tuple[Study, StudyFiles]:
+    study = load_study(Path(path))
+    return study, StudyFiles(study.name)
+
+
+def download(url: str, sha256: str) -> None:
+    from stopsum.datasets.download import Download, download_receipt
+
+    file = Download(url, sha256)
+    file.fetch()
+    write_text(download_receipt(file.key), f"{sha256}  {file.name}\n")
+
+
+def prepare(path: str) -> None:
+    from stopsum import analysis
+    from stopsum.core.prepared import save_prepared
+
+    study, files = _open(path)
+    save_prepared(files, analysis.prepare(study))
+
+
+def compile_programs(path: str) -> None:
+    from stopsum.core.programs import executable
+
+    _, files = _open(path)
+    names = read_json(files.data_record)["programs"]
+    write_text(files.programs, "".join(f"{executable(name).parent.name}\n" for name in names))
+
+
+def fit(path: str, name: str, cores: str) -> None:
+    from stopsum.core.posterior import save_posterior
+    from stopsum.core.prepared import load_prepared
+
+    study, files = _open(path)
+    prepared = load_prepared(files, study.factors)
+    posterior, hierarchy = stage(study, "fit").fit(study, prepared, name, int(cores), progress=True)
+    posterior.record["simulated_data"] = prepared.record["simulated"]
+    save_posterior(files.posterior(name), posterior, hierarchy)
+
+
+def summarise(path: str) -> None:
+    from stopsum.core.posterior import load_posterior
+    from stopsum.core.prepared import load_prepared, write_csv
+    from stopsum.summarise import summarise
+
+    study, files = _open(path)
+    posteriors = {name: load_posterior(files.posterior(name)) for name in study.fits}
+    summary = summarise(study, load_prepared(files, study.factors), posteriors)
+    write_csv(files.effects, summary.effects, "%.6g")
+    write_csv(files.parameters, summary.parameters, "%.6g")
+    write_json(files.summary, summary.record)
+
+
+def figures(path: str) -> None:
+    from stopsum.report.drawing import save_plots
+    from stopsum.report.figures import shared_plots
+
+    study, files = _open(path)
+    summary = read_json(files.summary)
+    save_plots(files.figures, [*shared_plots(summary), *stage(study, "figures").plots(summary)])
+
+
+def report(path: str, *sections: str) -> None:
+    from stopsum.report.pages import write_report
+
+    write_report(*_open(path), [Path(section) for section in sections])
+
+
+def index(*entries: str) -> None:
+    from stopsum.plan import Plan
+    from stopsum.report.index import write_index
+
+    plan = Plan(entries)
+    write_index(plan, plan.out_of_reach)
+    write_json(INDEX_RECORD, {"studies": list(plan.listed), "not_run": plan.out_of_reach})
+
+
+def main(log: str, name: str, *arguments: str) -> int:
+    """A failure is printed, and is kept in the log for the index and the run's last lines."""
+    # Threaded linear algebra rounds differently, and draws must not depend on the cores.
+    os.environ.update(OPENBLAS_NUM_THREADS="1", OMP_NUM_THREADS="1", MKL_NUM_THREADS="1")
+    failure = ""
+    try:
+        step = pkgutil.resolve_name(f"stopsum.{name}") if ":" in name else globals()[name]
+        step(*arguments)
+    except StopsumError as error:
+        failure = f"{error}\n"
+    except Exception:
+        failure = traceback.format_exc()
+    print(failure, end="", file=sys.stderr)
+    write_text(Path(log), failure)
+    return int(bool(failure))
+
+
+if __name__ == "__main__":
+    sys.exit(main(*sys.argv[1:]))
