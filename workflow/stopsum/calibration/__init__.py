@@ -1,0 +1,1 @@
+"""Whether posteriors are calibrated, on studies that are simulated from known values."""
