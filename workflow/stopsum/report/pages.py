@@ -11,18 +11,8 @@ import jinja2
 from stopsum import __version__
 from stopsum.core.files import read_json, write_text
 from stopsum.core.schema import Study
+from stopsum.core.wording import number
 from stopsum.paths import StudyFiles
-
-
-def number(value: float, digits: int = 3) -> str:
-    """Significant digits, with no exponent in the usual range."""
-    if not math.isfinite(value):
-        return "\N{EN DASH}"
-    if abs(value) < 1e-9:
-        return "0"
-    if not 1e-4 <= abs(value) < 1e12:
-        return f"{value:.{digits - 1}e}"
-    return f"{value:,.{max(digits - 1 - math.floor(math.log10(abs(value))), 0)}f}"
 
 
 @cache
