@@ -26,9 +26,7 @@ def run(quick: bool = False) -> list[Row]:
     events = card_sampling(people=12 if quick else 134, seed=2)["events"]
     observed = Observed.of(study, prepare(study, {"events": Table.join({"": as_text(events)})}))
     # The same model on both sides: brms has no kappa, and its counts are not truncated.
-    frequency = replace(
-        frequency_spec(study, observed, stated_counts(study)), empty_units_seen=True
-    )
+    frequency = replace(frequency_spec(study, observed, stated_counts(study)), truncated=False)
     magnitude = replace(magnitude_spec(study, observed, "gamma"), kappa=False)
     model = SumsModel(observed, frequency, magnitude)
     ours, seconds = timed(lambda: fit_model(model, study.sampler, study.seed, cores=2))

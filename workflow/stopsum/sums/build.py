@@ -18,7 +18,7 @@ from stopsum.sums.schema import SumsStudy
 @dataclass(frozen=True)
 class CountChoice:
     family: str
-    hurdle: bool
+    hurdle: bool  # where no unit is empty, a hurdle that all pass: plain zero truncation
 
 
 def stated_counts(study: SumsStudy) -> CountChoice:
@@ -33,8 +33,8 @@ def frequency_spec(study: SumsStudy, observed: Observed, counts: CountChoice) ->
     return FrequencySpec(
         formulas["frequency"],
         counts.family,
-        formulas["occurrence"] if counts.hurdle else None,
-        empty_units_seen=study.data.units is not None,
+        formulas["occurrence"] if counts.hurdle and not observed.n.all() else None,
+        truncated=counts.hurdle or study.data.units is None,
         previous=_previous_units(observed.units, study.data.person, lag.order) if lag else None,
     )
 

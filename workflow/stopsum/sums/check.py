@@ -71,6 +71,8 @@ def _frequency(study: SumsStudy, observed: Observed) -> list[str]:
         problems.append(
             "frequency.hurdle: a hurdle needs the units that have no event. Add data.units."
         )
+    elif frequency.wants_hurdle and observed.n.all():
+        problems.append("frequency.hurdle: every unit has an event, so there is none to model.")
     if not study.data.units and observed.n.max() == 1:
         problems.append(
             "every unit has exactly one event, so the counts say nothing. Check data.unit, or "

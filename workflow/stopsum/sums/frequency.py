@@ -22,12 +22,8 @@ class FrequencySpec:
     formula: Formula
     family: str | None  # None models occurrence alone
     hurdle: Formula | None = None
-    empty_units_seen: bool = True
+    truncated: bool = False  # the family gives no zeros, as under any hurdle
     previous: np.ndarray | None = None  # for autocorrelation: each unit's previous one, or -1
-
-    @property
-    def truncated(self) -> bool:
-        return self.hurdle is not None or not self.empty_units_seen
 
     def parts(self, observed: Observed) -> list[Part]:
         units, n, offset = observed.units, observed.n, observed.log_exposure(observed.units)

@@ -21,8 +21,9 @@ def gauss_hermite(count: int) -> tuple[np.ndarray, np.ndarray]:
 
 
 def nodes_needed(a: np.ndarray, m: np.ndarray, variance: np.ndarray | float) -> int:
-    """For log_normal_mixture near these values, with room for a variance half as large again."""
-    variance = 1.5 * variance
+    """For log_normal_mixture near these values. The fewer the units, the more room is left for
+    the variance to exceed its estimate."""
+    variance = (1 + 30 / np.sqrt(len(a))) * variance
     widest = np.max(variance / (1 + wrightomega(np.log(variance) + m + a * variance)))
     return next(count for limit, count in NODES_UP_TO if widest <= limit)
 
