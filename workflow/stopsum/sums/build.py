@@ -30,10 +30,11 @@ def stated_counts(study: SumsStudy) -> CountChoice:
 
 def frequency_spec(study: SumsStudy, observed: Observed, counts: CountChoice) -> FrequencySpec:
     formulas, lag = formulas_of(study), study.frequency.autocorrelation
+    has_hurdle = counts.hurdle and (study.frequency.wants_hurdle or not observed.n.all())
     return FrequencySpec(
         formulas["frequency"],
         counts.family,
-        formulas["occurrence"] if counts.hurdle and not observed.n.all() else None,
+        formulas["occurrence"] if has_hurdle else None,
         truncated=counts.hurdle or study.data.units is None,
         previous=_previous_units(observed.units, study.data.person, lag.order) if lag else None,
     )

@@ -13,7 +13,7 @@ from stopsum.sums.magnitude_families import log_moment
 from stopsum.sums.model import SumsModel
 from stopsum.sums.schema import SumsStudy
 
-MAX_ROWS = 1000  # distinct rows to average over; more are thinned systematically
+MAX_ROWS = 300  # distinct rows to average over; more are thinned systematically
 BORROWED_EVENTS = 8
 LAGS = 40
 
@@ -112,10 +112,16 @@ def effect_draws(
     """The draws of each part and term."""
     frame, weights = study_rows(study, model)
     wanted = _comparisons(study, frame, weights)
-    if len(frame) > MAX_ROWS:
-        central = Expected(model, coefficients.mean(axis=0, keepdims=True)).by_row(frame)
-        frame, weights = _thinned(frame, weights, np.exp(central[0] + central[2])[0])
-    return compare(wanted, frame, weights, Expected(model, coefficients).averaged)
+    expected = Expected(model, coefficients)
+    if len(frame) <= MAX_ROWS:
+        return compare(wanted, frame, weights, expected.averaged)
+    # The draws see a sample of the rows, and the sample's error at the posterior mean is removed.
+    central = Expected(model, coefficients.mean(axis=0, keepdims=True))
+    log_occurs, _, log_total = central.by_row(frame)
+    sample = _thinned(frame, weights, np.exp(log_occurs + log_total)[0])
+    exact, rough = (compare(wanted, *rows, central.averaged) for rows in ((frame, weights), sample))
+    draws = compare(wanted, *sample, expected.averaged)
+    return {name: draws[name] + exact[name] - rough[name] for name in draws}
 
 
 def _comparisons(study: SumsStudy, frame: pd.DataFrame, weights: np.ndarray) -> list[Comparison]:

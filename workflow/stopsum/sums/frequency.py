@@ -30,7 +30,7 @@ class FrequencySpec:
         parts = []
         if self.hurdle:
             location = logit(((n > 0).sum() + 0.5) / (len(n) + 1)) - offset.mean()
-            prior = DefaultPrior(location, group_scale=1.5)
+            prior = DefaultPrior(location, slope_scale=2.5, group_scale=1.5)
             parts.append(Part("occurrence", units, self.hurdle, prior, offset))
         if self.family:
             prior = DefaultPrior(np.log(n.sum() / np.exp(offset).sum()))
