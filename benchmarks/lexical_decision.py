@@ -5,8 +5,8 @@ from functools import cache
 from pathlib import Path
 
 import numpy as np
-
 from benchmarks.harness import Row, run_brms, smallest_ess, timed
+
 from stopsum.analysis import prepare
 from stopsum.core.prepared import Prepared
 from stopsum.paths import BUNDLED_STUDIES

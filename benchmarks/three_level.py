@@ -5,8 +5,8 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
-
 from benchmarks.harness import Row, run_brms, smallest_ess, timed
+
 from stopsum.core.reading import as_text
 from stopsum.core.sampling import fit_model
 from stopsum.core.table import Table

@@ -2,8 +2,8 @@
 
 import numpy as np
 from scipy import sparse, stats
-from stan_draws import raw_draws
 
+from stan_draws import raw_draws
 from stopsum.calibration.sums_designs import study_of, two_groups
 from stopsum.core.coordinates import Space
 from stopsum.sums.build import build_model

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 from scipy import stats
 from scipy.special import expit, gammaln, logsumexp
-from stan_draws import raw_draws
 
+from stan_draws import raw_draws
 from stopsum.calibration.sums_designs import study_of, two_groups
 from stopsum.sums.build import build_model
 from stopsum.sums.data import Observed

@@ -1,4 +1,4 @@
-"""Effects from expected values, against coefficients where that is exact and simulation elsewhere."""
+"""Effects from expected values, against coefficients where exact, and otherwise simulation."""
 
 import numpy as np
 import pandas as pd
@@ -132,7 +132,7 @@ def test_thinning_many_rows_changes_no_effect(rng, monkeypatch):
     truth = {"frequency x": 0.8, "frequency group[b]:x": 0.3, "magnitude kappa": -0.5}
     model = blank_model(study, units)
     centre = true_population(model.hierarchy, truth)
-    draws = rng.normal(centre, 0.03, (20, len(centre)))
+    draws = rng.normal(centre, 0.03, (100, len(centre)))
     thinned = effects.effect_draws(study, model, draws)
     monkeypatch.setattr(effects, "MAX_ROWS", 10_000)
     for name, exact in effects.effect_draws(study, model, draws).items():

@@ -4,7 +4,6 @@ import numpy as np
 import pandas as pd
 import pytest
 import yaml
-from support import assert_recovers, prepared_from
 
 from stopsum.calibration.case import short_fit
 from stopsum.calibration.sums_designs import study_of
@@ -14,6 +13,7 @@ from stopsum.datasets.simulated import assigned, crossed
 from stopsum.sums.build import build_model
 from stopsum.sums.data import Observed
 from stopsum.sums.simulate import as_tables, blank_model, invent
+from support import assert_recovers, prepared_from
 
 BASE = {
     "frequency Intercept": 1.5,

@@ -2,9 +2,9 @@
 
 import numpy as np
 import pytest
-from support import prepared_from, refusal
 
 from stopsum.datasets.simulated import assigned, crossed
+from support import prepared_from, refusal
 
 DATA = "model: sums\nfactors: {group: [a, b]}\ndata: {%s unit: [participant, round], %s}\n"
 BOTH = DATA % ("events: events.csv, units: units.csv,", "magnitude: z")

@@ -77,9 +77,9 @@ def sparse_counts(size: int, rng: np.random.Generator) -> Simulated:
 
 
 def under_dispersed(size: int, rng: np.random.Generator) -> Simulated:
-    """A fixed time, cut into 1 + binomial(3, p) events, with p 0.2 or 0.6. One unit in ten is empty.
+    """A fixed time, cut into 1 + binomial(3, p) events, with p 0.2 or 0.6.
 
-    No family that can be fitted is this one.
+    One unit in ten is empty. No family that can be fitted is this one.
     """
     units = two_groups(size)
     n = 1 + rng.binomial(3, np.where(units["group"] == "b", 0.6, 0.2))

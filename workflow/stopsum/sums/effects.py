@@ -14,6 +14,7 @@ from stopsum.sums.model import SumsModel
 from stopsum.sums.schema import SumsStudy
 
 MAX_ROWS = 300  # distinct rows to average over; more are thinned systematically
+EXACT_ROWS = 30_000
 BORROWED_EVENTS = 8
 LAGS = 40
 
@@ -115,13 +116,19 @@ def effect_draws(
     expected = Expected(model, coefficients)
     if len(frame) <= MAX_ROWS:
         return compare(wanted, frame, weights, expected.averaged)
-    # The draws see a sample of the rows, and the sample's error at the posterior mean is removed.
-    central = Expected(model, coefficients.mean(axis=0, keepdims=True))
-    log_occurs, _, log_total = central.by_row(frame)
-    sample = _thinned(frame, weights, np.exp(log_occurs + log_total)[0])
-    exact, rough = (compare(wanted, *rows, central.averaged) for rows in ((frame, weights), sample))
-    draws = compare(wanted, *sample, expected.averaged)
-    return {name: draws[name] + exact[name] - rough[name] for name in draws}
+    # All draws see a small sample of the rows. Its error is nearly linear in the coefficients,
+    # so a few draws on a far larger sample show how to remove it.
+    log_occurs, _, log_total = Expected(model, coefficients.mean(axis=0)[None]).by_row(frame)
+    total = np.exp(log_occurs + log_total)[0]
+    draws = compare(wanted, *_thinned(frame, weights, total), expected.averaged)
+    few = np.arange(len(coefficients))[:: max(len(coefficients) // (3 * coefficients.shape[1]), 1)]
+    if len(frame) > EXACT_ROWS:
+        frame, weights = _thinned(frame, weights, total, EXACT_ROWS)
+    exact = compare(wanted, frame, weights, Expected(model, coefficients[few]).averaged)
+    errors = np.transpose([exact[name] - draws[name][few] for name in draws])
+    basis = np.c_[np.ones(len(coefficients)), coefficients - coefficients.mean(axis=0)]
+    corrections = basis @ np.linalg.lstsq(basis[few], errors)[0]
+    return {name: draws[name] + corrections[:, at] for at, name in enumerate(draws)}
 
 
 def _comparisons(study: SumsStudy, frame: pd.DataFrame, weights: np.ndarray) -> list[Comparison]:
@@ -137,11 +144,11 @@ def _comparisons(study: SumsStudy, frame: pd.DataFrame, weights: np.ndarray) -> 
 
 
 def _thinned(
-    frame: pd.DataFrame, weights: np.ndarray, total: np.ndarray
+    frame: pd.DataFrame, weights: np.ndarray, total: np.ndarray, size: int = MAX_ROWS
 ) -> tuple[pd.DataFrame, np.ndarray]:
     """A systematic sample, in order of expected total, that favours rows which add much to it."""
     chance = weights * (1 + total / (weights @ total)) / 2
     order = np.argsort(total, kind="stable")
-    marks = (np.arange(MAX_ROWS) + 0.5) / MAX_ROWS
+    marks = (np.arange(size) + 0.5) / size
     picked = order[np.searchsorted(chance[order].cumsum(), marks)]
     return merged(frame.iloc[picked], (weights / chance)[picked])
