@@ -6,6 +6,24 @@ lexical_decision:
   files:
     - url: https://raw.githubusercontent.com/university-of-newcastle-research/samplerDoc/c2be135a7e2b7bb20698713d02a831bdafee9303/dataObjects/wagenmakers2008.RData
       sha256: a5e24c82ca7f5c0305a50a425d7b93ba8e18bed0c199a8037e40a95f909dc69c
+old_new_recognition:
+  credit: "Skagerberg & Wright (2008), Applied Cognitive Psychology 22, 207, from the R package sdtalt"
+  licence: "Unlimited"
+  files:
+    - url: https://raw.githubusercontent.com/cran/sdtalt/5608b88806672c5f00bc65fc12124e9240678d76/data/confcontr.rda
+      sha256: 1a45720f0972c16b62056644e5284d85bfe81706295793b2038601e2b2183a17
+koen_ratings:
+  credit: "Koen, Aly, Wang & Yonelinas (2013), doi:10.1037/a0033671, from the R package MPTinR"
+  licence: "GPL >= 2"
+  files:
+    - url: https://raw.githubusercontent.com/cran/MPTinR/51e244f2ae31e3ee38e1bf4804ebea1e80223d41/data/roc6.rda
+      sha256: 302472e82c6a106f66c2688f3c3bcf3966a2c14b54ccb3a0c2303e92ad7ebe74
+people_and_items:
+  credit: "Pratte, Rouder & Morey, Journal of Experimental Psychology: Learning, Memory, and Cognition, from the R package hbmem"
+  licence: "LGPL >= 2"
+  files:
+    - url: https://raw.githubusercontent.com/cran/hbmem/2055d3032a89b0ed7e13ff2971b343d8b11d0e15/data/prm09.txt.gz
+      sha256: 00f932adddc4f370c409c5a57ef5560d44248d54e4ea2e05c1ccf2fc2f561271
 reading:
   credit: "Carr, Pescuma, Furlan, Ktori & Crepaldi, Behavior Research Methods, doi:10.3758/s13428-021-01554-0"
   licence: "CC BY 4.0"

@@ -16,3 +16,4 @@ criterion:
   formula: 0 + condition + (0 + condition | subject)
   origin: noise
 priors: tutorial
+sampler: [stan, pmwg]

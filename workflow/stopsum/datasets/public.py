@@ -23,6 +23,30 @@ def lexical_decision(trials: Path) -> Tidy:
     return {"trials": read_r(trials)}
 
 
+def old_new_recognition(trials: Path) -> Tidy:
+    raw, names = read_r(trials), {0: "new", 1: "old"}
+    columns = {"item": raw["isold"].map(names), "said": raw["sayold"].map(names)}
+    return {"trials": pd.DataFrame({"participant": raw["subno"]} | columns)}
+
+
+def koen_ratings(experiments: Path) -> Tidy:
+    """The file has a column for each kind of item and rating, from surest new to surest old."""
+    raw = read_r(experiments).query("exp == 'Koen-2013_immediate'")
+    raw["participant"] = raw["id"].astype(str).str.partition(":")[0]
+    counts = raw.drop(columns=["exp", "id"]).melt("participant", var_name="cell", value_name="n")
+    item, rating = (counts["cell"].str.split("_").str[at] for at in (0, 1))
+    scale = {name: at + 1 for at, name in enumerate(["3new", "2new", "1new", "1old", "2old", "3old"])}
+    counts = counts.assign(item=item.str.lower(), rating=rating.map(scale))
+    return {"counts": counts[["participant", "item", "rating", "n"]]}
+
+
+def people_and_items(trials: Path) -> Tidy:
+    raw = pd.read_csv(trials, sep=" ", compression="gzip")
+    raw["cond"] = raw["cond"].map({0: "new", 1: "studied"})
+    names = {"sub": "participant", "item": "word", "cond": "status", "resp": "rating"}
+    return {"trials": raw[list(names)].rename(columns=names)}
+
+
 def reading(sample: Path) -> Tidy:
     rows = [
         (trial["participant_id"], trial["age_group"], trial["passage_id"], f["end"] - f["start"])

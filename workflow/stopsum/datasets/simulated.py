@@ -139,7 +139,7 @@ def word_memory() -> Tidy:
     cells.loc[cells["word"] == "new", "encoding"] = None
     model = SdtModel(study, cells.assign(n=40))
     values = true_values(model.hierarchy, TRUTH["word_memory"], rng)
-    yes = model.simulate(model.hierarchy.predictor(values), rng)
+    yes = model.simulate(model.hierarchy.predictor(values), rng)[:, 1]
     trials = model.cells.loc[model.cells.index.repeat(model.trials)]
     is_yes = trials.groupby(level=0).cumcount() < yes[trials.index]
     return {"trials": trials.assign(said=np.where(is_yes, "old", "new"))}

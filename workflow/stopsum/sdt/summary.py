@@ -1,89 +1,103 @@
 """What a fit of a signal detection study found."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from stopsum.core.contrasts import compare, comparisons, merged
-from stopsum.core.design import distinct_by, is_factor
-from stopsum.core.findings import REPLICATES, Draws, Findings, band
+from stopsum.core.findings import Findings, Listing
 from stopsum.core.posterior import Posterior
 from stopsum.core.prepared import Prepared
-from stopsum.core.seeds import study_rng
-from stopsum.sdt.formulas import formulas_of
+from stopsum.sdt import narrative
+from stopsum.sdt.conditions import pairings
+from stopsum.sdt.effects import Typical
+from stopsum.sdt.individuals import individuals, one_sided_observers
 from stopsum.sdt.model import SdtModel
+from stopsum.sdt.predictive import Predictive, prior_check
 from stopsum.sdt.schema import SdtStudy
+from stopsum.sdt.scoring import scoring
 
-MAX_CELLS = 48  # beyond which a listing by cell is no help to a reader
+ENGINES = {"stan": "Stan", "pmwg": "PMwG"}
 
 
 def findings(study: SdtStudy, prepared: Prepared, name: str, posterior: Posterior) -> Findings:
     model = SdtModel(study, prepared.counts)
-    formulas, coefficients = list(formulas_of(study).values()), posterior.pooled_coefficients
-    columns = list(dict.fromkeys(c for formula in formulas for c in formula.fixed_columns))
-    frame, weights = merged(model.signals[columns], model.trials[model.signals.index])
-
-    def measures(rows: pd.DataFrame, shares: np.ndarray) -> dict[str, np.ndarray]:
-        d, criterion = (
-            coefficients[:, model.hierarchy.coefficients[part]]
-            @ (shares @ model.hierarchy.designs[part].matrix(rows))
-            for part in ("sensitivity", "criterion")
-        )
-        return {"sensitivity": d, "noise": criterion, "midpoint": criterion - d / 2}
-
-    def reported(rows: pd.DataFrame, shares: np.ndarray) -> dict[str, np.ndarray]:
-        values = measures(rows, shares)
-        return {"sensitivity": values["sensitivity"], "criterion": values[study.criterion.origin]}
-
-    by_cell: Draws = {}
-    factors = [column for column in columns if is_factor(frame[column])]
-    first, cell = distinct_by(frame, factors)
-    for at, label in enumerate(_labels(frame, factors, first) if len(first) <= MAX_CELLS else ()):
-        values = measures(frame[cell == at], weights[cell == at] / weights[cell == at].sum())
-        by_cell["sensitivity", f"d'({label})"] = values["sensitivity"]
-        by_cell["criterion", f"C({label})"] = values["noise"]
-        by_cell["criterion", f"c({label})"] = values["midpoint"]
-
-    origin = {
-        "midpoint": "c, from the midpoint of the two means",
-        "noise": "C, from the noise mean",
-    }
-    return Findings(
-        "Hierarchical yes/no model",
+    typical = Typical(study, model, posterior.pooled_coefficients)
+    effects, title = typical.effects(), narrative.kind_of(model).capitalize()
+    found = Findings(
+        title if study.fits == ["stan"] else f"{title}, by {ENGINES[name]}",
         model.hierarchy,
-        compare(comparisons(formulas, frame, weights, study.contrasts), frame, weights, reported),
-        dict(sorted(by_cell.items(), key=lambda item: "dCc".index(item[0][1][0]))),
-        [f"The criterion in the effects is {origin[study.criterion.origin]}."],
-        details=_proportions(study, model, posterior, columns),
+        effects,
+        typical.derived(),
+        narrative.notes(study, model),
+        details={"coefficients": [" ".join(key) for key in model.hierarchy.coefficient_names]},
+        sentences=narrative.sentences(study, typical.wanted, effects),
+        tables=_stage_tables(posterior),
+        prior=model.prior,
+        scales={
+            "sensitivity": ("identity", "d'"),
+            "criterion": ("identity", "C"),
+            "variance": ("log", "SD ratio"),
+        }
+        | {gap: ("log", "gap in noise SDs") for gap in model.gaps},
+    )
+    if name != study.fits[0]:  # the same model again, so it has nothing more to say
+        return found
+
+    pairs = pairings(study, model)
+    predictive = Predictive(study, model, posterior, pairs)
+    people = individuals(study, model, posterior, pairs)
+    caption = (
+        "Each person's estimates. The model's borrow from the group. The classical ones come from "
+        "the two rates alone, with 0.5 added to each count, and assume equal variance."
+    )
+    shown = [column for column in people if "d'" in column or column in ("c", "Classical c")]
+    return replace(
+        found,
+        warnings=_below_chance(typical) + one_sided_observers(study, model) + predictive.misfits(),
+        details=found.details
+        | {
+            "evidence": typical.evidence(),
+            "proportions": predictive.proportions(),
+            "rocs": predictive.rocs(),
+            "people": people[["Condition", *shown]].dropna().to_dict("list"),
+            "is_unequal": model.is_unequal,
+        },
+        equations=narrative.equations(study, model),
+        methods=narrative.methods(study, model),
+        references=narrative.references(model),
+        tables=[
+            predictive.descriptives(),
+            *typical.tables(),
+            *found.tables,
+            Listing("participants", "parameters", caption, people),
+        ],
+        prior_check=prior_check(model),
+        scoring=scoring(study, prepared.counts, model),
     )
 
 
 def overall(study: SdtStudy, effects: pd.DataFrame) -> dict[str, Any]:
     """What the report says of the study as a whole."""
-    return {"log_scale": False, "warnings": []}
+    return {"log_scale": False, "warnings": [], "effects_note": narrative.effects_note(study)}
 
 
-def _labels(frame: pd.DataFrame, factors: list[str], rows: np.ndarray) -> list[str]:
+def _below_chance(typical: Typical) -> list[str]:
+    if np.mean(typical.values(typical.frame, typical.weights)["sensitivity"] < 0) < 0.99:
+        return []
     return [
-        ", ".join(f"{column} {level}" for column, level in row.dropna().items()) or "all"
-        for _, row in frame[factors].iloc[rows].iterrows()
+        "Sensitivity is below zero, so answers are worse than chance or their coding is reversed. "
+        "Check data.stimulus.noise and which answers mean a signal; a rating scale is listed from "
+        'surest "noise" to surest "signal".'
     ]
 
 
-def _proportions(
-    study: SdtStudy, model: SdtModel, posterior: Posterior, columns: list[str]
-) -> dict[str, Any]:
-    """The share of "signal" responses in each condition, observed and predicted."""
-    stimulus = study.data.stimulus.column
-    factors = [c for c in dict.fromkeys([stimulus, *columns]) if is_factor(model.cells[c])]
-    while len(distinct_by(model.cells, factors)[0]) > MAX_CELLS:
-        factors.pop()
-    first, condition = distinct_by(model.cells, factors)
-    trials, rng = np.bincount(condition, model.trials), study_rng(study.seed, "predictive")
-    replicated = [
-        np.bincount(condition, model.simulate(model.hierarchy.predictor(draw), rng)) / trials
-        for draw in posterior.values(REPLICATES)
+def _stage_tables(posterior: Posterior) -> list[Listing]:
+    rows = [
+        (name, stage["iterations"], stage["acceptance"], stage["lowest_acceptance"])
+        for name, stage in posterior.record.get("stages", {}).items()
     ]
-    shares = band(np.bincount(condition, model.yes) / trials, replicated)
-    return {"conditions": _labels(model.cells, factors, first), "proportions": shares}
+    table = pd.DataFrame(rows, columns=["Stage", "Iterations", "Acceptance", "Lowest of a person"])
+    caption = "PMwG's stages, and how often a new particle was accepted."
+    return [Listing("pmwg_stages", "convergence", caption, table)] if rows else []

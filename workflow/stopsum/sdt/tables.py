@@ -1,6 +1,7 @@
-"""From a signal detection study's trials to its long table and its cell counts."""
+"""From a signal detection study's file to its long table and its cell counts."""
 
 from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -8,52 +9,103 @@ import pandas as pd
 from stopsum.core.design import distinct_by, is_factor
 from stopsum.core.exclusions import describe, matches
 from stopsum.core.prepared import Prepared
-from stopsum.core.table import Roles, Table, absent, drop_hint, stop_on, yaml_text
-from stopsum.errors import did_you_mean
-from stopsum.sdt.formulas import formulas_of
+from stopsum.core.table import Roles, Table, absent, stop_on
+from stopsum.sdt.answers import as_long, read_answers, read_sizes, signal_trials
+from stopsum.sdt.formulas import ON_SIGNALS, formulas_of, participant_of
 from stopsum.sdt.schema import SdtStudy
+
+MAX_TRIALS = 20_000_000
 
 
 def prepare(study: SdtStudy, sources: Mapping[str, Table]) -> Prepared:
-    trials, data, formulas = sources["trials"], study.data, formulas_of(study)
-    stimulus, response = data.stimulus.column, data.response.column
-    roles = Roles(formulas.values(), study.factors, [stimulus, response])
-    used = [c for formula in formulas.values() for c in formula.grouping_columns]
-    used += [c for formula in formulas.values() for c in formula.predictors]
-    cell_columns = list(dict.fromkeys([*used, stimulus]))
-    excluded_by = [column for rule in data.exclude for column in rule.columns]
-    problems = absent([*cell_columns, response, *excluded_by, *study.factors], trials)
+    table, data, formulas = sources["trials"], study.data, formulas_of(study)
+    stimulus, response, person = data.shown.column, data.answered.column, participant_of(study)
+    answered_in = data.accuracy.column if data.accuracy else response
+    roles = Roles(formulas.values(), study.factors, [stimulus, answered_in, *person])
+    groupings = list(dict.fromkeys(c for f in formulas.values() for c in f.grouping_columns))
+    predictors = [c for formula in formulas.values() for c in formula.predictors]
+    cell_columns = list(dict.fromkeys([*groupings, *person, *predictors, stimulus]))
+    _check_columns(study, table, cell_columns)
+
+    table, sizes, ledger = _exclude(study, table, roles)
+    if data.outcomes:
+        table, sizes = as_long(table, sizes)
+    # A row that stands for no trial may be an impossible cell, with its predictors empty.
+    table, sizes = table.subset(sizes.ravel() > 0), sizes[sizes > 0]
+
+    is_signal = signal_trials(study, table)
+    on_all = [c for part, f in formulas.items() if part not in ON_SIGNALS for c in f.columns]
+    rows = table.typed([c for c in cell_columns if c in (*on_all, *person, stimulus)], roles)
+    on_signals = table.subset(is_signal).typed([c for c in cell_columns if c not in rows], roles)
+    rows = rows.join(on_signals.set_index(np.flatnonzero(is_signal)))[cell_columns]
+    rows[response] = read_answers(study, table, is_signal)
+    stop_on(table.problems)
+
+    long = rows.loc[rows.index.repeat(sizes)].reset_index(drop=True)
+    design = {f"levels of {column}": long[column].nunique() for column in groupings}
+    design |= {"trials": len(long), "signal trials": sizes[is_signal].sum()}
+    counts = count_cells(long, cell_columns, response)
+    return Prepared(long, counts, {"design": design} | ledger)
+
+
+def _check_columns(study: SdtStudy, table: Table, cell_columns: list[str]) -> None:
+    data = study.data
+    answers = data.accuracy or data.answered
+    made = ["stimulus", "response"] if data.outcomes else []
+    tested = [column for rule in data.exclude for column in rule.columns]
+    wanted = [c for c in (*cell_columns, answers.column, *study.factors) if c not in made]
+    problems = absent([*wanted, *_count_columns(study), *tested], table)
     problems += [
-        f"{study.path}: '{column}' cannot be a predictor or a grouping, because it names the "
-        "outcome (results call the count n). Rename or remove it."
+        f"{study.path}: '{column}' cannot be the stimulus, a predictor or a grouping, because it "
+        "names the outcome (results call the count n). Rename or remove it."
         for column in cell_columns
-        if column in ("n", response)
+        if column in ("n", answers.column, data.answered.column, *_count_columns(study))
     ]
+    if data.answered.column == "n":
+        problems.append(f"{study.path}: results call the count n, so rename the response column.")
+    if data.outcomes and "stimulus" in table and "stimulus" in study.factors:
+        problems.append(
+            f"{study.path}: with data.outcomes, results have a column 'stimulus' of their own. "
+            "Rename yours."
+        )
     if any(rule.unmatched for rule in data.exclude):
         problems.append(f"{study.path}: data.exclude: 'unmatched' applies to sums only.")
+    if study.thresholds and not data.answered.scale:
+        problems.append(f"{study.path}: thresholds applies to ratings. Give data.response.scale.")
     stop_on(problems)
 
-    ledger = []
-    for rule in data.exclude:
-        dropped = matches(rule, trials, roles)
-        ledger.append({"rule": describe(rule), "trials": dropped.sum()})
-        trials = trials.subset(~dropped)
-    if not len(trials):
-        stop_on([f"{study.path}: no trial is left to analyse. Check data.exclude."])
 
-    is_signal = ~trials.is_in(stimulus, data.stimulus.noise)
-    everywhere = [c for c in cell_columns if c in (*formulas["criterion"].columns, stimulus)]
-    long = trials.typed([*everywhere, response], roles)
-    on_signals = trials.subset(is_signal).typed([c for c in cell_columns if c not in long], roles)
-    long = long.join(on_signals.set_index(np.flatnonzero(is_signal)))[[*cell_columns, response]]
-    _check_labels(study, trials, is_signal)
-    stop_on(trials.problems)
+def _count_columns(study: SdtStudy) -> list[str]:
+    data = study.data
+    return [column for _, column in data.outcomes or ()] + ([data.count] if data.count else [])
 
-    counts = count_cells(long, cell_columns, response)
-    groupings = dict.fromkeys(c for f in formulas.values() for c in f.grouping_columns)
-    design = {f"levels of {column}": long[column].nunique() for column in groupings}
-    design |= {"trials": len(long), "signal trials": is_signal.sum()}
-    return Prepared(long, counts, {"design": design, "exclusions": ledger})
+
+def _exclude(
+    study: SdtStudy, table: Table, roles: Roles
+) -> tuple[Table, np.ndarray, dict[str, Any]]:
+    """The rows that are kept, their trials (rows x count columns), and what each rule dropped."""
+    columns = _count_columns(study)
+    sizes = np.ones(len(table))
+    if columns:
+        sizes = np.nansum([table.parsed(column) for column in columns], axis=0).clip(0).round()
+    kept, ledger, by_condition = np.ones(len(table), bool), [], []
+    for rule in study.data.exclude:
+        dropped = matches(rule, table, roles) & kept
+        kept &= ~dropped
+        ledger.append({"rule": describe(rule), "trials": int(sizes[dropped].sum())})
+        for column, levels in study.factors.items():
+            for level in levels if column in table else ():
+                own = sizes * table.is_in(column, [level])
+                lost = {"trials": int(own @ dropped), "share": own @ dropped / max(own.sum(), 1)}
+                by_condition.append({"rule": describe(rule), "condition": f"{column} {level}"} | lost)
+    table = table.subset(kept)
+    counts = read_sizes(table, columns)
+    if not counts.sum():
+        stop_on(table.problems or [f"{study.path}: no trial is left to analyse. Check data.exclude."])
+    if counts.sum() > MAX_TRIALS:
+        stop_on([f"{table.name} holds {counts.sum():,.0f} trials. The limit is {MAX_TRIALS:,}."])
+    record = {"exclusions": ledger, "exclusions_by_condition": by_condition}
+    return table, counts.astype(int) if study.data.outcomes else counts[:, 0].astype(int), record
 
 
 def count_cells(long: pd.DataFrame, cell_columns: list[str], response: str) -> pd.DataFrame:
@@ -67,39 +119,15 @@ def count_cells(long: pd.DataFrame, cell_columns: list[str], response: str) -> p
     return counts.assign(n=np.bincount(cell * size + answers.codes, minlength=len(counts)))
 
 
+def answer_codes(study: SdtStudy, frame: pd.DataFrame) -> np.ndarray:
+    """Each row's place on the scale. Yes/no answers are 0 for "noise" and 1 for "signal"."""
+    response = study.data.answered
+    if response.scale:
+        return frame[response.column].cat.set_categories(response.scale).cat.codes.to_numpy(int)
+    return frame[response.column].isin(response.signal).to_numpy(int)
+
+
 def signal_rows(study: SdtStudy, frame: pd.DataFrame) -> pd.DataFrame:
     """The rows with a signal, and only the levels that occur there."""
-    rows = frame[~frame[study.data.stimulus.column].isin(study.data.stimulus.noise)]
+    rows = frame[~frame[study.data.shown.column].isin(study.data.shown.noise)]
     return rows.apply(lambda c: c.cat.remove_unused_categories() if is_factor(c) else c)
-
-
-def _check_labels(study: SdtStudy, trials: Table, is_signal: np.ndarray) -> None:
-    stimulus, response = study.data.stimulus, study.data.response
-    every = np.ones(len(trials), bool)
-    for key, column, wanted in (
-        ("stimulus.noise", stimulus.column, stimulus.noise),
-        ("response.signal", response.column, response.signal),
-    ):
-        found = trials.values_in(every, column)
-        trials.problems += [
-            f"{trials.name}, column '{column}': no row has '{value}', which data.{key} names."
-            + (did_you_mean(value, found) or f" It has {trials.quoted(every, column)}.")
-            for value in wanted
-            if value not in found
-        ]
-    if not is_signal.any():
-        trials.problems.append(f"{trials.name}, column '{stimulus.column}': every trial is noise.")
-
-    other = ~trials.is_in(response.column, response.signal)
-    other &= ~trials.is_missing(response.column, is_label=True)
-    answers = trials.frame[response.column][other].value_counts()
-    expected = response.noise or list(answers.index[:1])
-    unknown = other & ~trials.is_in(response.column, expected)
-    trials.complain(
-        unknown,
-        response.column,
-        f"{trials.quoted(unknown, response.column)} is neither {yaml_text(response.signal)} nor "
-        f'{yaml_text(expected)}. If it means "noise", list all such answers in '
-        "data.response.noise. "
-        + drop_hint(column=response.column, values=trials.values_in(unknown, response.column)[:5]),
-    )

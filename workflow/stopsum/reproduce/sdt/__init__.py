@@ -7,4 +7,10 @@ SUITES = {
     "lexical_decision": Suite(
         "The PMwG tutorial: lexical decision", ("lexical_decision",), quick=True
     ),
+    "recognition": Suite(
+        "Old/new recognition, as Vuorre fitted it",
+        ("old_new_recognition", "koen_old_new"),
+    ),
+    "koen_ratings": Suite("Koen's confidence ratings, with unequal variance", ("koen_ratings",)),
+    "people_and_items": Suite("Ratings of people crossed with items", ("people_and_items",)),
 }

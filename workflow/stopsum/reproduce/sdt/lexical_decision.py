@@ -12,6 +12,7 @@ from stopsum.sdt.schema import SdtStudy
 from stopsum.study import load_study
 
 NAME = "lexical_decision"
+TOLERANCE = 0.03
 # The tutorial's name, ours, and the group mean and SD from the R package pmwg.
 PARAMETERS = [
     ("C.w", "criterion", "condition[w]", 1.071, 0.365),
@@ -39,10 +40,18 @@ def results() -> Iterator[Result]:
     for values, log_likelihood in LOG_LIKELIHOODS.items():
         columns = np.zeros(hierarchy.n_columns)
         columns[at] = np.log(values)
-        ours = model.log_likelihood(hierarchy.predictor(columns)).sum()
+        ours = model.log_likelihood(hierarchy.predictor(columns))
         yield near(f"Log-likelihood at the log of {values}", ours, log_likelihood, 0.005)
 
-    means = estimates(NAME, "parameters", "stan")["mean"]
+    fits = {fit: estimates(NAME, "parameters", fit)["mean"] for fit in ("stan", "pmwg")}
     for name, part, term, mean, sd in PARAMETERS:
-        yield near(f"Group mean of {name}", means[f"{part} {term}"], mean, 0.03)
-        yield near(f"Group SD of {name}", means[f"{part} sd({term} | subject)"], sd, 0.03)
+        for what, row, published in (
+            (f"Group mean of {name}", f"{part} {term}", mean),
+            (f"Group SD of {name}", f"{part} sd({term} | subject)", sd),
+        ):
+            stan, pmwg = (means[row] for means in fits.values())
+            yield near(f"{what}, by Stan", stan, published, TOLERANCE)
+            yield near(f"{what}, by PMwG", pmwg, published, TOLERANCE)
+            yield near(f"{what}, PMwG less Stan", pmwg - stan, 0, TOLERANCE)
+    largest = (fits["pmwg"] - fits["stan"]).filter(regex="^groups cor").abs().max()
+    yield near("The ten correlations, PMwG against Stan: largest gap", largest, 0, TOLERANCE)
