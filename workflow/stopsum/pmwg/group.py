@@ -66,12 +66,17 @@ def gibbs_step(group: Normal, own: np.ndarray, prior: Normal, rng: np.random.Gen
     return Normal(mean, np.linalg.cholesky(scatter) @ np.linalg.inv(bartlett))
 
 
+def covariance_log_prior(log_determinant: np.ndarray, precisions: np.ndarray) -> np.ndarray:
+    """Huang and Wand's, with its auxiliary variables integrated out, up to a constant.
+
+    It takes the log determinant of the covariance's root, and the diagonal of its inverse.
+    """
+    size = precisions.shape[-1]
+    tails = np.log(NU * precisions + SD_SCALE**-2).sum(axis=-1)
+    return -(NU + 2 * size) * log_determinant - (NU + size) / 2 * tails
+
+
 def log_prior(group: Normal, prior: Normal) -> np.ndarray:
-    """Of the means and covariances, with Huang and Wand's auxiliary variables integrated out."""
-    size = group.mean.shape[-1]
+    """Of the means and covariances."""
     precisions = np.diagonal(group.precision, axis1=-2, axis2=-1)
-    return (
-        prior.log_density(group.mean)
-        - (NU + 2 * size) * group.log_determinant
-        - (NU + size) / 2 * np.log(NU * precisions + SD_SCALE**-2).sum(axis=-1)
-    )
+    return prior.log_density(group.mean) + covariance_log_prior(group.log_determinant, precisions)

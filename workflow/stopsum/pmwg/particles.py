@@ -42,7 +42,8 @@ class Conditional:
 def features(group: Normal) -> np.ndarray:
     """The group's parameters on the real line: its mean and its log-Cholesky factor."""
     diagonal = np.diagonal(group.root, axis1=-2, axis2=-1)
-    below = group.root[(..., *np.tril_indices(diagonal.shape[-1], -1))]
+    order = np.arange(diagonal.shape[-1])
+    below = group.root[..., order[:, None] > order]
     return np.concatenate([group.mean, np.log(diagonal), below], axis=-1)
 
 
@@ -73,10 +74,8 @@ def choose(log_weights: np.ndarray, rng: np.random.Generator) -> np.ndarray:
 
 
 def picked(particles: np.ndarray, log_likelihoods: np.ndarray, at: np.ndarray) -> People:
-    return People(
-        np.take_along_axis(particles, at[..., None], axis=2)[:, :, 0],
-        np.take_along_axis(log_likelihoods, at, axis=2)[:, :, 0],
-    )
+    index = (np.arange(len(particles))[:, None], np.arange(particles.shape[1]), at[..., 0])
+    return People(particles[index], log_likelihoods[index])
 
 
 def particle_step(

@@ -14,7 +14,7 @@ class Stages(Section):
         default=100, ge=2, le=100_000, description="Distinct draws a person that end adaptation"
     )
     particles: int = Field(
-        default=60, ge=2, le=10_000, description="For each person, in the burn and adapt stages"
+        default=40, ge=2, le=10_000, description="For each person, in the burn and adapt stages"
     )
     sample_particles: int = Field(
         default=15, ge=2, le=10_000, description="For each person, in the sample stage"

@@ -18,10 +18,12 @@ from stopsum.pmwg.particles import (
     particle_step,
     picked,
 )
+from stopsum.pmwg.rescaling import rescaling_step
 from stopsum.pmwg.settings import Settings
 
 START_ROUNDS = 20
-LOCAL_ACCEPTANCE = 0.6  # that epsilon is tuned to
+TUNED_ACCEPTANCE = 0.55
+WIDTHS = (0.05, 1.5)
 DRAWS_A_REGRESSOR = 5  # that the conditional normal needs
 PROGRESS_EVERY = 500
 
@@ -66,6 +68,7 @@ class Chains:
         self.settings, self.rng, self.progress = settings, rng, progress
         self.group = Normal(start.mean, np.tile(start.root, (settings.chains, 1, 1)))
         self.epsilon = np.full((len(names), settings.chains), settings.epsilon or 0.5)
+        self.widths = np.full(prior.mean.size, 0.3)  # of the rescaling step, by parameter
         self.conditional: Conditional | None = None
         self._start_people()
 
@@ -85,9 +88,15 @@ class Chains:
             "every start point. Set start_mean and start_covariance to where the data are possible."
         )
 
-    def _iterate(self, trace: _Trace, particles: int) -> np.ndarray:
+    def _iterate(self, trace: _Trace, particles: int, tuning: float = 0.0) -> None:
+        """`tuning` is how far the proposals' widths follow their acceptance."""
+        self.group = gibbs_step(self.group, self.people.values, self.prior, self.rng)
+        # A parameter that allows wide steps is one that needs them.
+        at = int(choose(2 * np.log(self.widths), self.rng)[0])
+        self.people, self.group, stretched = rescaling_step(
+            self.log_likelihood, self.people, self.group, at, self.widths[at], self.rng
+        )
         before = self.people.values
-        self.group = gibbs_step(self.group, before, self.prior, self.rng)
         self.people, moved_locally = particle_step(
             *(self.log_likelihood, self.people, self.group, self.conditional),
             *(particles, self.epsilon, self.rng),
@@ -95,13 +104,18 @@ class Chains:
         values = self.people.values
         own = (values, self.people.log_likelihood, (values != before).any(axis=-1))
         trace.rows.append((self.group.mean, self.group.root, *(x.swapaxes(0, 1) for x in own)))
-        return moved_locally
+        if tuning:
+            self.widths[at] *= np.exp(tuning * (stretched.mean() - TUNED_ACCEPTANCE))
+            self.widths = self.widths.clip(*WIDTHS)
+        if tuning and self.settings.epsilon is None:
+            change = np.exp(tuning * (moved_locally - TUNED_ACCEPTANCE))
+            self.epsilon = np.minimum(self.epsilon * change, 1.0)
 
     def _show(self, name: str, trace: _Trace, is_last: bool) -> None:
         if self.progress and (is_last or len(trace.rows) % PROGRESS_EVERY == 0):
             rates = np.mean([row[-1] for row in trace.rows], axis=(0, 1))
             print(
-                f"PMwG {name}: {len(trace.rows):,} iterations{', done' * is_last}. New particles "
+                f"PMwG {name}: {len(trace.rows):,} iterations{', done' if is_last else ''}. New particles "
                 f"accepted: {rates.mean():.0%} (lowest for one person: {rates.min():.0%})",
                 file=sys.stderr,
             )
@@ -109,10 +123,7 @@ class Chains:
     def burn(self) -> Stage:
         trace, total = _Trace(), self.settings.burn
         for done in range(1, total + 1):
-            moved = self._iterate(trace, self.settings.particles)
-            if self.settings.epsilon is None:
-                change = np.exp((moved - LOCAL_ACCEPTANCE) / done**0.5)
-                self.epsilon = np.minimum(self.epsilon * change, 1.0)
+            self._iterate(trace, self.settings.particles, tuning=done**-0.3)
             self._show("burn", trace, done == total)
         return trace.stage()
 

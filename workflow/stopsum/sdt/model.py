@@ -13,7 +13,7 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 from scipy import sparse
-from scipy.special import log_ndtr, ndtr
+from scipy.special import ndtr
 
 from stopsum.core.coordinates import Information, selector
 from stopsum.core.design import distinct_by, distinct_rows
@@ -21,7 +21,7 @@ from stopsum.core.formula import Formula
 from stopsum.core.hierarchy import DefaultPrior, Hierarchy, Part
 from stopsum.core.priors import Prior, build_prior
 from stopsum.sdt.formulas import formulas_of
-from stopsum.sdt.probit import log_between, log_probabilities, padded
+from stopsum.sdt.probit import log_between, log_phi, log_probabilities, padded
 from stopsum.sdt.schema import SdtStudy
 from stopsum.sdt.tables import answer_codes, signal_rows
 
@@ -128,7 +128,7 @@ class SdtModel:
         """Of one answer in each cell."""
         cuts = self.standardised(values)
         if not self.gaps:
-            return log_ndtr((1 - 2 * answer) * cuts[..., 0])
+            return log_phi((1 - 2 * answer) * cuts[..., 0])
         edges, at = padded(cuts), np.broadcast_to(answer, cuts.shape[:-1])[..., None]
         return log_between(*(np.take_along_axis(edges, at + i, -1)[..., 0] for i in (0, 1)))
 

@@ -1,12 +1,21 @@
 """The probability of each answer, right in both tails."""
 
 import numpy as np
-from scipy.special import log_ndtr
+from scipy.special import log_ndtr, ndtr
+
+
+def log_phi(x: np.ndarray) -> np.ndarray:
+    """Of an array. SciPy's log_ndtr takes three times as long, so it serves the far tail only."""
+    with np.errstate(divide="ignore"):
+        values = np.log(ndtr(x))
+    if (is_far := x < -30).any():
+        values[is_far] = log_ndtr(x[is_far])
+    return values
 
 
 def log_between(lower: np.ndarray, upper: np.ndarray) -> np.ndarray:
     """log(Phi(upper) - Phi(lower)). One of the two may be infinite."""
-    near, far = log_ndtr(np.minimum(upper, -lower)), log_ndtr(np.minimum(lower, -upper))
+    near, far = log_phi(np.minimum(upper, -lower)), log_phi(np.minimum(lower, -upper))
     with np.errstate(divide="ignore"):
         return near + np.log(-np.expm1(far - near))
 
