@@ -35,7 +35,9 @@ def koen_ratings(experiments: Path) -> Tidy:
     raw["participant"] = raw["id"].astype(str).str.partition(":")[0]
     counts = raw.drop(columns=["exp", "id"]).melt("participant", var_name="cell", value_name="n")
     item, rating = (counts["cell"].str.split("_").str[at] for at in (0, 1))
-    scale = {name: at + 1 for at, name in enumerate(["3new", "2new", "1new", "1old", "2old", "3old"])}
+    scale = {
+        name: at + 1 for at, name in enumerate(["3new", "2new", "1new", "1old", "2old", "3old"])
+    }
     counts = counts.assign(item=item.str.lower(), rating=rating.map(scale))
     return {"counts": counts[["participant", "item", "rating", "n"]]}
 

@@ -45,6 +45,8 @@ def rescaling_step(
     chosen = choose(log_likelihoods.sum(axis=0) + log_prior, rng)
 
     covariance = group.covariance
-    covariance[:, at, at] += ((np.take_along_axis(factor, chosen, 1) ** 2 - 1) / own_precision)[:, 0]
+    covariance[:, at, at] += ((np.take_along_axis(factor, chosen, 1) ** 2 - 1) / own_precision)[
+        :, 0
+    ]
     moved = Normal(group.mean, np.linalg.cholesky(covariance))
     return picked(candidates, log_likelihoods, chosen[None]), moved, chosen[:, 0] > 0

@@ -17,7 +17,7 @@ class Stages(Section):
         default=40, ge=2, le=10_000, description="For each person, in the burn and adapt stages"
     )
     sample_particles: int = Field(
-        default=15, ge=2, le=10_000, description="For each person, in the sample stage"
+        default=10, ge=2, le=10_000, description="For each person, in the sample stage"
     )
     epsilon: float | None = Field(
         default=None, gt=0, le=1, description="Width of the local proposal; tuned if not set"

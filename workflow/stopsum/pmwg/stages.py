@@ -84,7 +84,7 @@ class Chains:
                 self.people = picked(particles, values, choose(values, self.rng))
                 return
         raise StopsumError(
-            f"The log-likelihood of person '{self.names[stuck.argmax()]}' is minus infinity at "
+            f"The log-likelihood of person '{self.names[int(stuck.argmax())]}' is minus infinity at "
             "every start point. Set start_mean and start_covariance to where the data are possible."
         )
 
@@ -115,8 +115,8 @@ class Chains:
         if self.progress and (is_last or len(trace.rows) % PROGRESS_EVERY == 0):
             rates = np.mean([row[-1] for row in trace.rows], axis=(0, 1))
             print(
-                f"PMwG {name}: {len(trace.rows):,} iterations{', done' if is_last else ''}. New particles "
-                f"accepted: {rates.mean():.0%} (lowest for one person: {rates.min():.0%})",
+                f"PMwG {name}: {len(trace.rows):,} iterations{', done' if is_last else ''}. "
+                f"Acceptance {rates.mean():.0%} (lowest for one person: {rates.min():.0%})",
                 file=sys.stderr,
             )
 
@@ -135,9 +135,10 @@ class Chains:
         distinct = np.zeros(self.epsilon.T.shape, int)
         while distinct.min() < needed:
             if len(trace.rows) == settings.adapt:
+                slowest = int(distinct.min(axis=0).argmin())
                 raise StopsumError(
                     f"PMwG could not adapt: after {settings.adapt:,} iterations, person "
-                    f"'{self.names[distinct.min(axis=0).argmin()]}' has {distinct.min()} distinct "
+                    f"'{self.names[slowest]}' has {distinct.min()} distinct "
                     f"draws of the {needed} needed. Raise adapt or particles, or lower epsilon."
                 )
             self._iterate(trace, settings.particles)

@@ -87,7 +87,9 @@ class Typical:
             contrasts.setdefault(contrast, {"Contrast": contrast})[name] = estimate(draws, interval)
         if contrasts:
             caption = "The named contrasts, as differences in each measure."
-            tables.append(Listing("contrasts", "effects", caption, pd.DataFrame(contrasts.values())))
+            tables.append(
+                Listing("contrasts", "effects", caption, pd.DataFrame(contrasts.values()))
+            )
         shown = [name for name in MEASURES if any(name in table.rows for table in tables)]
         meanings = {"Measure": shown, "Convention": [MEASURES[name].convention for name in shown]}
         caption = "What each measure means here."

@@ -77,7 +77,7 @@ ONLY_UNEQUAL = ("d_a", "sd_ratio", "zROC slope")  # otherwise d', 1 and 1
 
 
 def measures_of(values: Values) -> Values:
-    sigma = np.exp(values.get("variance", 0.0))
+    sigma = np.exp(values.get("variance", np.zeros(())))
     return {
         name: measure.of(values["sensitivity"], values["criterion"], sigma)
         for name, measure in MEASURES.items()
@@ -92,7 +92,9 @@ def classical(
 
     There are none for someone who always gave one answer: the correction alone would set them.
     """
-    hit, false_alarm = (ndtri((k + 0.5) / (n + 1)) for k, n in ((hits, signals), (false_alarms, noises)))
+    hit, false_alarm = (
+        ndtri((k + 0.5) / (n + 1)) for k, n in ((hits, signals), (false_alarms, noises))
+    )
     said = hits + false_alarms
     is_known = (signals > 0) & (noises > 0) & (said > 0) & (said < signals + noises)
     known = np.where(is_known, 1.0, np.nan)

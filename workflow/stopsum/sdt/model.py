@@ -135,7 +135,9 @@ class SdtModel:
     def log_likelihood(self, predictor: np.ndarray) -> np.ndarray:
         """Of all the trials, for one predictor or for draws of it."""
         cell, answer = np.nonzero(self.counts)
-        return self.log_probability(self.values(predictor, cell), answer) @ self.counts[cell, answer]
+        return (
+            self.log_probability(self.values(predictor, cell), answer) @ self.counts[cell, answer]
+        )
 
     def simulate(self, predictor: np.ndarray, rng: np.random.Generator) -> np.ndarray:
         """New counts of cells x answers."""

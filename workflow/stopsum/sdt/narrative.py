@@ -26,7 +26,9 @@ def kind_of(model: SdtModel) -> str:
 
 
 def effects_note(study: SdtStudy) -> str:
-    note = f"Sensitivity is d', in noise SDs, and the criterion is {ORIGINS[study.criterion.origin]}."
+    note = (
+        f"Sensitivity is d', in noise SDs, and the criterion is {ORIGINS[study.criterion.origin]}."
+    )
     return note + " Variance is the log of the signal's SD over the noise's." * study.is_unequal
 
 
@@ -83,7 +85,9 @@ def equations(study: SdtStudy, model: SdtModel) -> list[str]:
     scaled = f"(d \N{MINUS SIGN} {'t[k]' if model.gaps else 'C'})"
     scaled = f"({scaled} / {sigma})" if model.is_unequal else scaled
     event = "rating above the k-th" if model.gaps else '"signal"'
-    lines = [f"P({event}) = Φ{scaled}, with d = 0{f' and {sigma} = 1' * model.is_unequal} for noise"]
+    lines = [
+        f"P({event}) = Φ{scaled}, with d = 0{f' and {sigma} = 1' * model.is_unequal} for noise"
+    ]
     if model.gaps:
         lines.append(f"t[{model.first_signal}] = C, and t[k + 1] = t[k] + gap[k]")
     left = {"sensitivity": "d", "criterion": "C", "thresholds": "log gap[k]"}
@@ -107,7 +111,9 @@ def methods(study: SdtStudy, model: SdtModel) -> str:
         text += " The other thresholds were kept in order by modelling the logs of their gaps."
     if blocks:
         groups = listed(f"{block.name} ({len(block.levels):,} levels)" for block in blocks)
-        text += f" Parameters varied by {groups}, with correlated normal effects (Rouder & Lu, 2005)."
+        text += (
+            f" Parameters varied by {groups}, with correlated normal effects (Rouder & Lu, 2005)."
+        )
     return text
 
 

@@ -69,9 +69,9 @@ class Predictive:
         distance = np.abs(gap) / np.maximum(replicated.std(axis=0), 1e-9)
         # Many proportions are tested, so the limit allows for their number.
         failed = [
-            at
-            for at in map(tuple, np.argwhere(distance > norm.isf(0.005 / distance.size)))
-            if is_misfit(observed[at], replicated[(slice(None), *at)], MATTERS)
+            (row, cut)
+            for row, cut in np.argwhere(distance > norm.isf(0.005 / distance.size))
+            if is_misfit(observed[row, cut], replicated[:, row, cut], MATTERS)
         ]
         if not failed:
             return []

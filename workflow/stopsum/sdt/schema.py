@@ -142,9 +142,9 @@ class Variance(Section):
 
 
 class SdtSampler(Sampler, Stages):
-    method: Annotated[
-        list[Literal["stan", "pmwg"]], Field(min_length=1), OneOrMore, Distinct
-    ] = ["stan"]
+    method: Annotated[list[Literal["stan", "pmwg"]], Field(min_length=1), OneOrMore, Distinct] = [
+        "stan"
+    ]
 
     @model_validator(mode="before")
     @classmethod

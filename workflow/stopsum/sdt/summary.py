@@ -40,7 +40,7 @@ def findings(study: SdtStudy, prepared: Prepared, name: str, posterior: Posterio
             "criterion": ("identity", "C"),
             "variance": ("log", "SD ratio"),
         }
-        | {gap: ("log", "gap in noise SDs") for gap in model.gaps},
+        | dict.fromkeys(model.gaps, ("log", "gap in noise SDs")),
     )
     if name != study.fits[0]:  # the same model again, so it has nothing more to say
         return found

@@ -97,11 +97,15 @@ def _exclude(
             for level in levels if column in table else ():
                 own = sizes * table.is_in(column, [level])
                 lost = {"trials": int(own @ dropped), "share": own @ dropped / max(own.sum(), 1)}
-                by_condition.append({"rule": describe(rule), "condition": f"{column} {level}"} | lost)
+                by_condition.append(
+                    {"rule": describe(rule), "condition": f"{column} {level}"} | lost
+                )
     table = table.subset(kept)
     counts = read_sizes(table, columns)
     if not counts.sum():
-        stop_on(table.problems or [f"{study.path}: no trial is left to analyse. Check data.exclude."])
+        stop_on(
+            table.problems or [f"{study.path}: no trial is left to analyse. Check data.exclude."]
+        )
     if counts.sum() > MAX_TRIALS:
         stop_on([f"{table.name} holds {counts.sum():,.0f} trials. The limit is {MAX_TRIALS:,}."])
     record = {"exclusions": ledger, "exclusions_by_condition": by_condition}

@@ -40,7 +40,7 @@ def results() -> Iterator[Result]:
     for values, log_likelihood in LOG_LIKELIHOODS.items():
         columns = np.zeros(hierarchy.n_columns)
         columns[at] = np.log(values)
-        ours = model.log_likelihood(hierarchy.predictor(columns))
+        ours = float(model.log_likelihood(hierarchy.predictor(columns)))
         yield near(f"Log-likelihood at the log of {values}", ours, log_likelihood, 0.005)
 
     fits = {fit: estimates(NAME, "parameters", fit)["mean"] for fit in ("stan", "pmwg")}

@@ -26,5 +26,5 @@ def results() -> Iterator[Result]:
     trials = pd.DataFrame({"stim": list("wwnwnnnw"), "resp": list("wwnwnnwn")}, dtype="category")
     model = SdtModel(SdtStudy.model_validate(STUDY), count_cells(trials, ["stim"], "resp"))
     for criterion, d, printed in ((0.8, 2.0, -4.795029), (0.5, 1.2, -4.532791)):
-        ours = model.log_likelihood(model.hierarchy.predictor(np.array([d, criterion])))
+        ours = float(model.log_likelihood(model.hierarchy.predictor(np.array([d, criterion]))))
         yield near(f"Log-likelihood at C {criterion}, d {d}", ours, printed, 5e-7)
