@@ -84,7 +84,7 @@ class Chains:
                 self.people = picked(particles, values, choose(values, self.rng))
                 return
         raise StopsumError(
-            f"The log-likelihood of person '{self.names[int(stuck.argmax())]}' is minus infinity at "
+            f"The log-likelihood of person '{self.names[int(stuck.argmax())]}' is -inf at "
             "every start point. Set start_mean and start_covariance to where the data are possible."
         )
 

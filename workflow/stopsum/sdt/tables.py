@@ -39,6 +39,12 @@ def prepare(study: SdtStudy, sources: Mapping[str, Table]) -> Prepared:
     on_signals = table.subset(is_signal).typed([c for c in cell_columns if c not in rows], roles)
     rows = rows.join(on_signals.set_index(np.flatnonzero(is_signal)))[cell_columns]
     rows[response] = read_answers(study, table, is_signal)
+    answers = list(rows[response].cat.categories)
+    if not table.problems and not set(answers) <= set(study.factors.get(response, answers)):
+        table.problems.append(
+            f"{study.path}: factors: '{response}' is the response, whose levels are "
+            f"{', '.join(answers)}. It needs no entry, so remove it."
+        )
     stop_on(table.problems)
 
     long = rows.loc[rows.index.repeat(sizes)].reset_index(drop=True)
@@ -63,7 +69,8 @@ def _check_columns(study: SdtStudy, table: Table, cell_columns: list[str]) -> No
     ]
     if data.answered.column == "n":
         problems.append(f"{study.path}: results call the count n, so rename the response column.")
-    if data.outcomes and "stimulus" in table and "stimulus" in study.factors:
+    used = [column for formula in formulas_of(study).values() for column in formula.columns]
+    if data.outcomes and "stimulus" in table and "stimulus" in (*used, *participant_of(study)):
         problems.append(
             f"{study.path}: with data.outcomes, results have a column 'stimulus' of their own. "
             "Rename yours."
