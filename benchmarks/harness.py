@@ -63,7 +63,12 @@ def rscript(script: str, *arguments: object) -> str:
 
 
 def run_brms(
-    script: str, data_file: Path, variables: Sequence[str], chains: int = 2, iterations: int = 2000
+    script: str,
+    data_file: Path,
+    variables: Sequence[str],
+    chains: int = 2,
+    iterations: int = 2000,
+    inits: float | None = None,
 ) -> tuple[dict[str, np.ndarray], float]:
     """Samples the program that brms writes, with our CmdStan and flags and brms's own settings.
 
@@ -78,6 +83,7 @@ def run_brms(
                 Path(folder, "data.json"),
                 chains=chains,
                 seed=1,
+                inits=inits,
                 iter_warmup=iterations // 2,
                 iter_sampling=iterations // 2,
                 output_dir=folder,

@@ -11,7 +11,7 @@ from stopsum.analysis import prepare
 from stopsum.core.prepared import Prepared
 from stopsum.paths import BUNDLED_STUDIES
 from stopsum.sdt.fit import fit
-from stopsum.sdt.schema import SdtStudy
+from stopsum.sdt.schema import SdtSampler, SdtStudy
 from stopsum.study import load_study
 
 
@@ -43,7 +43,7 @@ def run(quick: bool = False) -> list[Row]:
         "sensitivity": {f"stim[{level}]": "normal(0, 1)" for level in ("hf", "lf", "vlf")},
         "criterion": {f"condition[{level}]": "normal(0, 1)" for level in ("w", "nw")},
     }
-    study = study.model_copy(update={"priors": priors})
+    study = study.model_copy(update={"priors": priors, "sampler": SdtSampler()})
     (ours, _), seconds = timed(lambda: fit(study, prepared, "stan", cores=2))
     means, speed = brms_fit(quick)
     gap = np.abs(ours.pooled_coefficients.mean(axis=0) - means).max()
