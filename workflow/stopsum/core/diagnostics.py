@@ -10,7 +10,9 @@ from stopsum.core.posterior import Posterior
 
 MAX_RHAT = 1.01
 MIN_ESS = 400
+MIN_BFMI = 0.3
 CHECKED_GROUP_EFFECTS = 200
+TRACE_POINTS = 200
 
 
 def mixing(draws: np.ndarray) -> pd.DataFrame:
@@ -25,6 +27,15 @@ def mixing(draws: np.ndarray) -> pd.DataFrame:
         result[0, varies] = array_stats.rhat(halves if chains == 1 else by_quantity)
         result[1, varies] = array_stats.ess(by_quantity)
     return pd.DataFrame({"rhat": result[0], "ess_bulk": result[1]})
+
+
+def tail_ess(draws: np.ndarray) -> np.ndarray:
+    """For the 5% and 95% quantiles of chain x draw x quantity. A constant has none."""
+    result = np.full(draws.shape[-1], np.nan)
+    if (varies := np.ptp(draws, axis=(0, 1)) > 1e-10).any():
+        by_quantity = np.moveaxis(draws[..., varies], -1, 0)
+        result[varies] = array_stats.ess(by_quantity, method="tail", prob=0.05)
+    return result
 
 
 def summarise_draws(
@@ -47,6 +58,14 @@ def convergence(posterior: Posterior) -> dict[str, Any]:
         "rhat": float(table["rhat"].fillna(np.inf).max()),
         "ess_bulk": float(table["ess_bulk"].fillna(0).min()),
         "divergences": int(posterior.stats.get("diverging", np.zeros(1)).sum()),
+    } | tails_and_energy(posterior, tail_ess(posterior.population))
+
+
+def tails_and_energy(posterior: Posterior, ess_tail: Any) -> dict[str, float]:
+    energy = posterior.stats.get("energy")
+    return {
+        "ess_tail": float(np.nan_to_num(ess_tail).min()),
+        "bfmi": np.nan if energy is None else float(array_stats.bfmi(energy).min()),
     }
 
 
@@ -57,6 +76,31 @@ def shortfalls(found: dict[str, Any]) -> list[str]:
         failed.append(f"R-hat reaches {found['rhat']:.3f} (it should stay under {MAX_RHAT})")
     if found["ess_bulk"] < MIN_ESS:
         failed.append(f"bulk ESS falls to {found['ess_bulk']:.0f} (it should reach {MIN_ESS})")
+    if found["ess_tail"] < MIN_ESS:
+        failed.append(f"tail ESS falls to {found['ess_tail']:.0f} (it should reach {MIN_ESS})")
     if found["divergences"]:
         failed.append(f"{found['divergences']} of the transitions diverged")
+    if found["bfmi"] < MIN_BFMI:
+        failed.append(f"E-BFMI falls to {found['bfmi']:.2f} (it should reach {MIN_BFMI})")
     return failed
+
+
+def chain_views(draws: np.ndarray) -> dict[str, Any]:
+    """What the trace and rank plots show of one parameter's chain x draw."""
+    chains, length = draws.shape
+    stride = -(-length // TRACE_POINTS)
+    ranks = array_stats.compute_ranks(draws.ravel(), relative=True).reshape(chains, length)
+    grid = np.linspace(0, 1, 21)
+    excess = (ranks[..., None] <= grid).mean(axis=1) - grid
+    return {"stride": stride, "trace": draws[:, ::stride], "rank_excess": excess}
+
+
+def energy_histograms(energy: np.ndarray) -> dict[str, np.ndarray]:
+    """The energy about its mean, and its change from draw to draw."""
+    level, change = (energy - energy.mean()).ravel(), np.diff(energy).ravel()
+    edges = np.histogram_bin_edges(np.r_[level, change], 30)
+    return {
+        "edges": edges,
+        "level": np.histogram(level, edges, density=True)[0],
+        "change": np.histogram(change, edges, density=True)[0],
+    }

@@ -18,16 +18,17 @@ REPLICATES = 200
 
 @dataclass(frozen=True)
 class Listing:
-    """A table of the report, which is also saved as CSV and LaTeX."""
+    """A table of the report, which is also saved as CSV and LaTeX. Those of one name are joined."""
 
     name: str  # of its files: letters, digits and _
     section: str  # effects, data, model, convergence, fit, comparison, sensitivity or parameters
     caption: str
     rows: pd.DataFrame  # the column names are the headings
+    folded: bool = False  # the reader opens it to see it
 
     def record(self) -> dict[str, Any]:
-        content = self.rows.to_dict("split", index=False)
-        return {"name": self.name, "section": self.section, "caption": self.caption} | content
+        about = {key: value for key, value in vars(self).items() if key != "rows"}
+        return about | self.rows.to_dict("split", index=False)
 
 
 @dataclass(frozen=True)
@@ -48,6 +49,8 @@ class Scoring:
     # The same model on fewer points, given how many of each row are kept.
     on_fewer: Callable[[np.ndarray], Model] | None = None
     null: Callable[[], "Scoring | None"] | None = None  # the same points, with no predictors
+    cross_validated: bool = True  # False leaves the deviance alone
+    naming: tuple[str, ...] = ()  # the columns that name a point, if not all of them
 
 
 @dataclass(frozen=True)

@@ -31,13 +31,17 @@ def estimate(
     draws: np.ndarray, interval: float, scale: Callable[[np.ndarray], np.ndarray] = np.asarray
 ) -> str:
     """As in 1.84 [1.52, 2.23]. `scale` is applied to the mean and to the interval's ends."""
-    mean, lower, upper = scale(bounds(draws, interval))
+    return with_interval(*scale(bounds(draws, interval)))
+
+
+def with_interval(mean: float, lower: float, upper: float) -> str:
     width = abs(upper - lower)
     if not (1e-4 < width < 1e9 and abs(mean) < 1e9):
         return f"{number(mean)} [{number(lower)}, {number(upper)}]"
     # As many decimals as the interval's width bears out, and two for a number near 1.
     decimals = max(1 - math.floor(math.log10(width)), 2 if abs(mean) < 10 else 0)
-    return "{0:z,.{3}f} [{1:z,.{3}f}, {2:z,.{3}f}]".format(mean, lower, upper, decimals)
+    ends = (f"{value:z,.{decimals}f}" for value in (mean, lower, upper))
+    return "{} [{}, {}]".format(*ends)
 
 
 def listed(words: Iterable[str]) -> str:

@@ -1,22 +1,36 @@
 """What a fit of a sums study found."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from stopsum.core.findings import REPLICATES, Draws, Findings
+from stopsum.core.findings import REPLICATES, Draws, Findings, Listing
 from stopsum.core.posterior import Posterior
 from stopsum.core.prepared import Prepared
 from stopsum.core.seeds import study_rng
-from stopsum.sums import count_families, magnitude_families
+from stopsum.core.wording import listed, percent, with_interval
+from stopsum.sums import count_families, description, magnitude_families
 from stopsum.sums.build import CountChoice, build_model, why_no_kappa, why_no_unit_effect
+from stopsum.sums.conditions import Conditions, descriptives
 from stopsum.sums.data import Observed
 from stopsum.sums.effects import effect_draws
 from stopsum.sums.model import SumsModel
-from stopsum.sums.predictive import exposure_warning, predictive_checks
+from stopsum.sums.pointwise import scoring
+from stopsum.sums.predictive import Checks, exposure_warning
+from stopsum.sums.residuals import Predicted, agreement, residual_views
 from stopsum.sums.schema import SumsStudy
+from stopsum.sums.sentences import measure_of, sentences
 from stopsum.sums.simulate import Simulator
+
+PARTS = {
+    "frequency": "frequency is the expected number of events",
+    "magnitude": "magnitude is the expected total divided by that number",
+    "occurrence": "occurrence is the chance of any event",
+    "count": "count is the number of events where there is any",
+    "total_nonempty": "total_nonempty is the total where there is any",
+}
 
 
 def fitted_model(
@@ -28,40 +42,92 @@ def fitted_model(
 
 def findings(study: SumsStudy, prepared: Prepared, name: str, posterior: Posterior) -> Findings:
     model = fitted_model(study, prepared, name, posterior)
+    coefficients, title = posterior.pooled_coefficients, _title(name)
+    is_joint, is_primary = name.startswith("joint"), name == study.fits[0]
+    effects = effect_draws(study, model, coefficients)
+    centre = np.r_[coefficients.mean(axis=0), posterior.effects.mean(axis=(0, 1))]
+    conditions, predicted = Conditions.of(study, model.observed.units), Predicted.of(model, centre)
     simulate, rng = Simulator(model), study_rng(study.seed, "predictive", name)
-    values = posterior.values(REPLICATES)
-    details, warnings = predictive_checks(model, (simulate(draw, rng) for draw in values))
-    is_joint = name.startswith("joint")
-    return Findings(
-        _title(name),
+    replicates = (simulate(draw, rng) for draw in posterior.values(REPLICATES))
+    checks = Checks(study, model, conditions, predicted, replicates)
+    found = Findings(
+        title,
         model.hierarchy,
-        effect_draws(study, model, posterior.pooled_coefficients),
-        _natural_scales(model, posterior.pooled_coefficients),
+        effects,
+        _natural_scales(model, coefficients),
         _notes(study, model, posterior) if is_joint else [],
-        warnings + exposure_warning(model, values.mean(axis=0)) if is_joint else [],
-        details,
+        checks.warnings() + exposure_warning(model, centre) if name != "direct" else [],
+        checks.details(),
+        equations=description.equations(study, model),
+        tables=[
+            checks.table(name, title, folded=not is_primary),
+            agreement(title, model, centre, predicted),
+        ],
+        prior=model.prior,
+        scales=description.scales(study, model),
+        scoring=scoring(study, model),
+    )
+    if not is_primary:
+        return found
+    table, boxes = descriptives(model.observed, conditions, measure_of(study))
+    return replace(
+        found,
+        details=found.details | {"boxes": boxes, "residuals": residual_views(model, predicted)},
+        sentences=sentences(study, model, coefficients, effects),
+        methods=description.methods(study, model),
+        references=[description.REFERENCE],
+        tables=[table, *found.tables],
+        prior_check=description.prior_check(study, model),
     )
 
 
 def overall(study: SumsStudy, effects: pd.DataFrame) -> dict[str, Any]:
     """What the report says of the study as a whole."""
     totals = effects[(effects["part"] == "total") & (effects["term"] != "Intercept")]
-    joint, direct = (
-        totals[totals["fit"] == fit].set_index("term") for fit in (study.fits[0], "direct")
-    )
-    both = joint.join(direct, how="inner", rsuffix="_direct")
+    joint, direct = (totals[totals["fit"] == fit] for fit in (study.fits[0], "direct"))
+    both = joint.merge(direct, on="term", suffixes=("", "_direct"))
     apart = (both["mean"] - both["mean_direct"]).abs() > 2 * both[["sd", "sd_direct"]].max(axis=1)
-    warnings = [
-        f"The joint and the direct model disagree on the total effect of {term}: a ratio of "
-        f"{np.exp(row['mean']):.3f} against {np.exp(row['mean_direct']):.3f}. The direct model "
-        "assumes less, as matters when a time limit caps the total or the tail is heavy."
-        for term, row in both[apart].iterrows()
+    ratios = [
+        f"{row['term']} (a ratio of {np.exp(row['mean']):.3f} against "
+        f"{np.exp(row['mean_direct']):.3f})"
+        for _, row in both[apart].iterrows()
     ]
+    warnings, agreed = [], "gave much the same total effects (within two posterior SDs)"
+    if ratios:
+        agreed = f"disagreed on {listed(ratios)}"
+        warnings.append(
+            f"The joint and the direct model disagree on the total effect of {listed(ratios)}. "
+            "The direct model assumes less, as matters when a time limit caps the total or the "
+            "tail is heavy."
+        )
+    meanings = [text for part, text in PARTS.items() if part in set(effects["part"])]
     return {
         "log_scale": True,
-        "measure": study.data.measure or study.data.magnitude or study.data.total,
+        "measure": measure_of(study),
         "warnings": warnings,
+        "cross_checks": [f"A direct gamma regression of the totals {agreed}."] * bool(len(both)),
+        "effects_note": f"Parts: {'; '.join(meanings)}.",
+        "tables": [_side_by_side(study, effects).record()],
     }
+
+
+def _side_by_side(study: SumsStudy, effects: pd.DataFrame) -> Listing:
+    """The first fit's ratios, with every other fit's for the total."""
+    first = effects["fit"].iloc[0]
+    columns = {"Count": (first, "frequency"), "Magnitude": (first, "magnitude")}
+    for fit in effects["fit"].unique():
+        columns["Total" if fit == first else f"Total, {fit.replace('_', ' ')}"] = fit, "total"
+    cells = effects.set_index(["fit", "part", "term"])[["mean", "lower", "upper"]]
+    texts = {key: with_interval(*row) for key, *row in np.exp(cells.clip(upper=700)).itertuples()}
+    terms = effects.loc[effects["fit"] == first, "term"].unique()
+    rows = [[term, *(texts.get((*key, term), "") for key in columns.values())] for term in terms]
+    caption = (
+        f"Ratios, with {percent(study.interval)} intervals. The intercept's row holds expected "
+        "values at the reference levels, with numeric predictors at their means"
+        + f" and {study.data.exposure} 1" * bool(study.data.exposure)
+        + f" (magnitudes and totals in {measure_of(study)})."
+    )
+    return Listing("ratios", "effects", caption, pd.DataFrame(rows, columns=["Term", *columns]))
 
 
 def _title(name: str) -> str:
@@ -93,25 +159,23 @@ def _natural_scales(model: SumsModel, coefficients: np.ndarray) -> Draws:
     return natural
 
 
-def _count_title(family: str, hurdle: bool) -> str:
-    return count_families.TITLES[family] + " with a hurdle" * hurdle
-
-
 def _notes(study: SumsStudy, model: SumsModel, posterior: Posterior) -> list[str]:
-    notes = [f"Counts are {_count_title(**posterior.record['counts'])}."]
+    spec, has_empty = model.frequency.spec, not model.observed.n.all()
+    title = description.count_title(model.frequency.family, bool(spec.hurdle), spec.truncated)
+    notes = [f"Counts are {title}."]
     if others := posterior.record["count_candidates"][1:]:
         margins = "; ".join(
-            f"{_count_title(c['family'], c['hurdle'])}, by {c['aic_above_best']:.1f}"
+            description.count_title(
+                c["family"],
+                c["hurdle"] and (has_empty or bool(study.frequency.wants_hurdle)),
+                c["hurdle"] or not study.data.units,
+            )
+            + f", by {c['aic_above_best']:.1f}"
             for c in others
         )
-        notes[0] += (
-            f" It was chosen for its lower AIC in quick approximate fits, against: {margins}."
-        )
+        notes[0] += f" That had the lowest AIC in quick approximate fits, ahead of: {margins}."
     if not study.data.units:
-        notes.append(
-            "There is no units table, so counts are zero-truncated and effects are among units "
-            "with at least one event."
-        )
+        notes.append("There is no units table, so effects are among units with at least one event.")
     if not study.dependence:
         notes.append("Count and magnitude are taken to be independent.")
     elif reason := why_no_kappa(model.observed):
