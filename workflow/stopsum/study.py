@@ -3,6 +3,7 @@
 import importlib
 import re
 import typing
+import unicodedata
 from collections.abc import Iterator
 from pathlib import Path
 from types import ModuleType
@@ -12,6 +13,7 @@ import yaml
 from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
+from stopsum.core import limits
 from stopsum.core.schema import Study
 from stopsum.errors import StopsumError, did_you_mean
 from stopsum.sdt.schema import SdtStudy
@@ -19,6 +21,8 @@ from stopsum.sums.schema import SumsStudy
 
 MODELS: dict[str, type[Study]] = {"sums": SumsStudy, "sdt": SdtStudy}
 RESERVED_NAMES = ("index", "reproduction", "calibration")
+# Their entries may all be commented out. Any other key with nothing after it is a slip.
+MAY_BE_EMPTY = ("title", "description", "exclude", "factors", "contrasts", "priors", "sampler")
 
 Location = tuple[str | int, ...]
 
@@ -30,23 +34,38 @@ def stage(study: Study, name: str) -> ModuleType:
 
 def load_study(path: Path) -> Study:
     try:
+        limits.enforce(path.stat().st_size, limits.STUDY_BYTES, path, "bytes in a study file")
         text = path.read_text(encoding="utf-8-sig")
-    except (OSError, UnicodeDecodeError) as error:
-        raise StopsumError(f"{path}: cannot be read as UTF-8 text ({error}).") from None
+    except OSError as error:
+        beside = [file.name for file in path.parent.glob("*.y*ml")]
+        hint = did_you_mean(path.name, beside) if not path.exists() else ""
+        raise StopsumError(f"{path}: cannot be read ({error.strerror}).{hint}") from None
+    except UnicodeDecodeError as error:
+        line = error.object[: error.start].count(b"\n") + 1
+        raise StopsumError(f"{path}, line {line}: not UTF-8 text. Save it as UTF-8.") from None
     return parse_study(text, path)
 
 
 def parse_study(text: str, path: Path = Path("study.yaml")) -> Study:
     lines: dict[Location, int] = {}
+    # Text copied from a web page brings no-break spaces, which YAML does not take for spaces.
+    text = unicodedata.normalize("NFC", text).replace("\N{NO-BREAK SPACE}", " ")
     try:
+        depth = 0
+        for event in yaml.parse(text, yaml.BaseLoader):
+            depth += isinstance(event, yaml.CollectionStartEvent)
+            depth -= isinstance(event, yaml.CollectionEndEvent)
+            limits.enforce(depth, limits.NESTING, path, "levels of nesting")
         # Every scalar stays text, so that 007 and yes are labels. The schema converts numbers.
         content = _plain(yaml.compose(text, yaml.BaseLoader), (), lines, path)
     except yaml.YAMLError as error:
-        detail = str(error).replace('in "<unicode string>", ', "")
-        raise StopsumError(f"{path} is not valid YAML: {detail}") from None
+        raise StopsumError(_describe_syntax(error, text, path)) from None
+    if content is None:
+        raise StopsumError(f"{path}: the file is empty. 'stopsum new DATA' drafts a study file.")
     model = content.get("model") if isinstance(content, dict) else None
     if not isinstance(model, str) or model not in MODELS:
-        raise StopsumError(f"{path}: needs the line 'model: sums' or 'model: sdt'.")
+        found = f", not '{model}' (line {lines['model',]})" if isinstance(model, str) else ""
+        raise StopsumError(f"{path}: needs the line 'model: sums' or 'model: sdt'{found}.")
     try:
         study = MODELS[model].model_validate(content)
     except ValidationError as error:
@@ -75,6 +94,9 @@ def study_names(paths: list[Path]) -> dict[str, Path]:
 
 
 def _plain(node: yaml.Node | None, at: Location, lines: dict[Location, int], path: Path) -> Any:
+    # Aliases can make a short file deep, or vast.
+    limits.enforce(len(at), limits.NESTING, path, "levels of nesting")
+    limits.enforce(len(lines), limits.STUDY_ENTRIES, path, "entries")
     if isinstance(node, yaml.SequenceNode):
         lines.update({(*at, i): item.start_mark.line + 1 for i, item in enumerate(node.value)})
         return [_plain(item, (*at, i), lines, path) for i, item in enumerate(node.value)]
@@ -82,14 +104,38 @@ def _plain(node: yaml.Node | None, at: Location, lines: dict[Location, int], pat
         return node and node.value
     mapping = {}
     for key, value in node.value:
-        here, line = (*at, str(key.value)), key.start_mark.line + 1
+        line = key.start_mark.line + 1
+        if not isinstance(key, yaml.ScalarNode):
+            raise StopsumError(f"{path}, line {line}: a key cannot be a list or a mapping.")
+        here = (*at, key.value)
         if here in lines:
             raise StopsumError(
                 f"{path}, line {line}: '{key.value}' is already set on line {lines[here]}."
             )
         lines[here] = line
-        mapping[str(key.value)] = _plain(value, here, lines, path)
+        if not (isinstance(value, yaml.ScalarNode) and value.value == "" and not value.style):
+            mapping[key.value] = _plain(value, here, lines, path)
+        elif key.value not in MAY_BE_EMPTY:
+            raise StopsumError(f"{path}, line {line}: '{key.value}' has no value.")
     return mapping
+
+
+def _describe_syntax(error: yaml.YAMLError, text: str, path: Path) -> str:
+    if not isinstance(error, yaml.MarkedYAMLError) or not error.problem_mark:
+        return f"{path} is not valid YAML: {str(error).splitlines()[0]}. Save it as plain UTF-8."
+    unclosed = error.context_mark and "block" not in str(error.context)
+    at = (error.context_mark if unclosed else None) or error.problem_mark
+    line = [*text.splitlines(), ""][min(at.line, len(text.splitlines()))]
+    if line.startswith("```"):
+        advice = "Remove the code fence."
+    elif "\t" in line:
+        advice = "Use spaces, not tabs."
+    else:
+        advice = (
+            "Check the indentation and the brackets, and put in quotes a value that has ': ' in "
+            "it or starts with one of ` * { [."
+        )
+    return f"{path}, line {at.line + 1}: not valid YAML at '{line.strip()[:60]}' ({error.problem}). {advice}"
 
 
 def _describe(
@@ -108,8 +154,14 @@ def _describe(
     if error["type"] == "missing":
         return f"{where}: '{error['loc'][-1]}' is missing{f' under {key}' if key else ''}."
     cause = error["msg"].removeprefix("Value error, ")
+    if error["type"] in ("model_type", "dict_type"):
+        cause = "expected keys with their values, indented below it or in { }"
+    elif error["type"] == "string_type":
+        cause = "expected one value. Put it in quotes if it starts with { or ["
     given = f" (found '{error['input']}')" if isinstance(error["input"], str) else ""
-    return f"{where}: {key}: {cause[0].lower()}{cause[1:]}{given}."
+    options = re.findall(r"'([^']+)'", cause) if error["type"] == "literal_error" else []
+    hint = did_you_mean(str(error["input"]), options)
+    return f"{where}: {key + ': ' if key else ''}{cause[0].lower()}{cause[1:]}{given}.{hint}"
 
 
 def _keys(annotation: Any, path: list[str]) -> Iterator[str]:

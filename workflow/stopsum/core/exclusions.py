@@ -5,6 +5,7 @@ import operator
 import numpy as np
 
 from stopsum.core.schema import Exclusion
+from stopsum.core.spelling import by_fold, folded
 from stopsum.core.table import Roles, Table
 
 _LIMITS = {
@@ -20,11 +21,11 @@ def applies_to(rule: Exclusion, table: Table) -> bool:
 
 
 def matches(rule: Exclusion, table: Table, roles: Roles) -> np.ndarray:
-    """The rows that the rule drops. A limit leaves alone what is not a number."""
+    """The rows that the rule drops. A limit leaves missing values alone."""
     if not rule.column:
-        tests = [table.is_in(column, [value]) for column, value in (rule.where or {}).items()]
+        tests = [_has(table, column, [value], roles) for column, value in (rule.where or {}).items()]
         return np.all(tests, axis=0)
-    dropped = table.is_in(rule.column, rule.values or ()).copy()
+    dropped = _has(table, rule.column, rule.values or [], roles).copy()
     if rule.values and not roles.is_label(rule.column):
         # Among numbers, 0 and 0.0 are one value.
         numbers = [float(value) for value in rule.values if _is_plain_number(value)]
@@ -34,7 +35,19 @@ def matches(rule: Exclusion, table: Table, roles: Roles) -> np.ndarray:
     for name, compare in _LIMITS.items():
         if (limit := getattr(rule, name)) is not None:
             dropped |= compare(table.parsed(rule.column), limit)
+            table.must_be_numbers.append(rule.column)
     return dropped
+
+
+def _has(table: Table, column: str, values: list[str], roles: Roles) -> np.ndarray:
+    """In any letter case, unless the case tells two ids or two declared levels apart."""
+    spellings = by_fold(table.frame[column].array.categories.tolist()) if values else {}
+    found = []
+    for value in values:
+        alike = spellings.get(folded(value), [])
+        is_exact = roles.is_label(column) and (value in alike or table.id_case == "distinct")
+        found += [value] if is_exact else alike
+    return table.is_in(column, found)
 
 
 def _is_plain_number(text: str) -> bool:

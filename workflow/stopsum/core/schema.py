@@ -1,6 +1,7 @@
 """The parts of a study file that every model shares."""
 
 import re
+from collections import Counter
 from pathlib import Path
 from typing import Annotated, Any, ClassVar, Literal, Self
 
@@ -14,6 +15,8 @@ from pydantic import (
     field_validator,
     model_validator,
 )
+
+from stopsum.core.limits import LEVELS
 
 _NUMBER = r"\s*([-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?)\s*"
 _PRIOR = re.compile(rf"normal\({_NUMBER},{_NUMBER}\)|half_normal\({_NUMBER}\)")
@@ -35,19 +38,27 @@ def _checked_prior(text: str) -> str:
     return text
 
 
+def _known_encoding(name: str) -> str:
+    try:
+        "a".encode(name)
+    except (LookupError, ValueError):
+        raise ValueError("name an encoding such as utf-8, utf-16 or cp1252") from None
+    return name
+
+
 def _as_list(value: Any) -> Any:
     return [value] if isinstance(value, str) else value
 
 
 def _distinct(values: list[str]) -> list[str]:
-    if repeated := [value for at, value in enumerate(values) if value in values[:at]]:
+    if repeated := [value for value, times in Counter(values).items() if times > 1]:
         raise ValueError(f"'{repeated[0]}' is listed twice")
     return values
 
 
 OneOrMore = BeforeValidator(_as_list)
 Distinct = AfterValidator(_distinct)
-Names = Annotated[list[str], Field(min_length=1), OneOrMore, Distinct]
+Names = Annotated[list[str], Field(min_length=1, max_length=LEVELS), OneOrMore, Distinct]
 Priors = dict[str, dict[str, Annotated[str, AfterValidator(_checked_prior)]]]
 
 
@@ -58,11 +69,21 @@ class Section(BaseModel):
 class Source(Section):
     """A path or a glob, {url, sha256}, or {dataset, table}."""
 
-    path: str | None = None
+    path: str | None = Field(
+        default=None, description="A file, or a glob. {name} in it makes a column from file names"
+    )
     url: Annotated[str, Field(pattern=r"^https?://")] | None = None
     sha256: Annotated[str, Field(pattern=r"^[0-9a-fA-F]{64}$")] | None = None
     dataset: str | None = None
-    table: str | None = None
+    table: str | None = Field(
+        default=None, description="A data set's table, a workbook's sheet or an R data frame"
+    )
+    encoding: Annotated[str, AfterValidator(_known_encoding)] = "utf-8"
+    separator: Literal["tab", "semicolon", "comma", "bar", "space"] | None = None
+    decimal: Literal["point", "comma"] | None = Field(default=None, description="Settles 1,234")
+    header_row: int | None = Field(default=None, ge=1, le=100_000)
+    quotes: bool = Field(default=True, description="False where quotation marks are ordinary text")
+    value_labels: bool = Field(default=True, description="False keeps the codes of SPSS and Stata")
 
     @model_validator(mode="before")
     @classmethod
@@ -109,8 +130,19 @@ class Exclusion(Section):
         return [self.column] if self.column else list(self.where or ())
 
 
+class Span(Section):
+    """A new column: the end minus the start."""
+
+    start: str
+    end: str
+
+
 class Data(Section):
     exclude: list[Exclusion] = []
+    spans: dict[str, Span] = Field(default={}, description="New columns, each an end minus a start")
+    id_case: Literal["ignore", "distinct"] | None = Field(
+        default=None, description="Whether the ids p1 and P1 are one, or two"
+    )
 
     @property
     def sources(self) -> dict[str, Source]:

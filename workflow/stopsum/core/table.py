@@ -12,11 +12,14 @@ from pandas.api.types import union_categoricals
 
 from stopsum.core.design import transformed
 from stopsum.core.formula import Formula
+from stopsum.core.numerals import Notation, read_numbers
+from stopsum.core.spelling import by_fold
 from stopsum.errors import StopsumError, did_you_mean
 
 BLANKS = ("", ".")
 # These mean "missing" among numbers only: NA can be someone's initials.
 NOT_NUMBERS = (*BLANKS, "na", "n/a", "#n/a", "nan", "null", "none")
+FOOTERS = ("total", "totals", "grand total", "sum", "mean", "average")
 SHOWN = 5
 
 
@@ -34,6 +37,12 @@ def drop_hint(**rule: object) -> str:
     return f"To drop such rows, add to data.exclude: {yaml_text(rule)}"
 
 
+def _shown(text: str) -> str:
+    """In quotes, cut short, and with control characters made visible."""
+    text = text if len(text) <= 60 else f"{text[:57]}..."
+    return f"'{text}'" if text.isprintable() else repr(text)
+
+
 def natural_order(labels: pd.Index) -> pd.Index:
     """p2 before p10."""
     ordered = labels.sort_values()
@@ -47,6 +56,13 @@ class Table:
     file_of: np.ndarray
     row_of: np.ndarray
     problems: list[str] = field(default_factory=list)
+    header: list[str] = field(default_factory=list)  # also the columns that were not read
+    notations: list[Notation] = field(default_factory=list)  # by file
+    pattern: str | None = None  # the glob, if it takes no column from the file names
+    id_case: str | None = None
+    spans: dict[str, tuple[str, str]] = field(default_factory=dict)
+    # Columns that limits or spans have read. They are checked once the exclusions are done.
+    must_be_numbers: list[str] = field(default_factory=list)
 
     @classmethod
     def join(cls, frames: Mapping[str, pd.DataFrame]) -> Self:
@@ -66,7 +82,8 @@ class Table:
         }
         sizes = [len(frame) for frame in frames.values()]
         rows = np.concatenate([frame.index for frame in frames.values()])
-        return cls(pd.DataFrame(columns), list(frames), np.arange(len(sizes)).repeat(sizes), rows)
+        frame = pd.DataFrame(columns, index=pd.RangeIndex(len(rows)))
+        return cls(frame, list(frames), np.arange(len(sizes)).repeat(sizes), rows)
 
     def __len__(self) -> int:
         return len(self.row_of)
@@ -99,7 +116,7 @@ class Table:
         return list(self.frame[column][rows].unique())
 
     def quoted(self, rows: np.ndarray, column: str) -> str:
-        return ", ".join(f"'{value}'" for value in self.values_in(rows, column)[:SHOWN])
+        return ", ".join(_shown(value) for value in self.values_in(rows, column)[:SHOWN])
 
     def is_in(self, column: str, values: Iterable[str]) -> np.ndarray:
         return self.frame[column].isin(list(values)).to_numpy()
@@ -111,18 +128,42 @@ class Table:
 
     def parsed(self, column: str) -> np.ndarray:
         """Numbers, with NaN for anything else."""
+        return self._read_numbers(column)[0]
+
+    def _read_numbers(self, column: str) -> tuple[np.ndarray, np.ndarray]:
+        """File by file, since each may come from a computer with another decimal mark."""
         text = self.frame[column].array
-        values = pd.to_numeric(text.categories, errors="coerce").to_numpy(float, na_value=np.nan)
-        return np.where(np.isfinite(values), values, np.nan)[text.codes]
+        categories = text.categories.to_numpy(object)
+        values, in_doubt = np.full(len(self), np.nan), np.zeros(len(self), bool)
+        ends = np.searchsorted(self.file_of, np.arange(len(self.files) + 1))
+        for file, rows in enumerate(map(slice, ends, ends[1:])):
+            notation = self.notations[file] if self.notations else Notation()
+            notation = Notation("point") if column in self.spans else notation
+            which, codes = pd.factorize(text.codes[rows])
+            found, doubts = read_numbers(categories[codes], notation)
+            values[rows], in_doubt[rows] = found[which], doubts[which]
+        return values, in_doubt
 
     def numbers(self, column: str, could_be_factor: bool = False) -> np.ndarray:
-        values = self.parsed(column)
-        missing = self._complain_of_missing(column, is_label=False)
-        text = np.isnan(values) & ~missing
+        self._complain_of_missing(column, is_label=False)
+        return self._numbers_or_missing(column, could_be_factor)
+
+    def _numbers_or_missing(self, column: str, could_be_factor: bool = False) -> np.ndarray:
+        values, in_doubt = self._read_numbers(column)
+        if not np.isnan(values).any():
+            return values
+        self.complain(
+            in_doubt,
+            column,
+            f"{self.quoted(in_doubt, column)} may have a decimal mark or a thousands mark. Add "
+            "'decimal: point' or 'decimal: comma' to the file's source.",
+        )
+        missing = self.is_missing(column, is_label=False)
+        text = np.isnan(values) & ~missing & ~in_doubt
         if text.any():
             fix = drop_hint(column=column, values=self.values_in(text, column)[:SHOWN])
             levels = self.values_in(~missing, column)
-            if could_be_factor and len(levels) <= 50:
+            if could_be_factor and len(levels) <= 50 and text.sum() > (~np.isnan(values)).sum() / 4:
                 entry = yaml_text({column: levels})[1:-1]
                 fix = f"If it is a factor, add under factors (the reference first): {entry}"
             self.complain(text, column, f"{self.quoted(text, column)} is not a number. {fix}")
@@ -142,6 +183,7 @@ class Table:
         missing = self._complain_of_missing(column, is_label=True, allowed=levels or ())
         text = self.frame[column].array.remove_unused_categories()
         if levels is None:
+            self._check_ids(column, text)
             return text.reorder_categories(natural_order(text.categories))
         unknown = ~self.is_in(column, levels) & ~missing
         if unknown.any():
@@ -167,14 +209,35 @@ class Table:
                 bad = np.isfinite(values) & ~np.isfinite(transformed(variable, values))
                 found = self.quoted(bad, column)
                 self.complain(bad, column, f"{variable} is undefined for {found}.")
+        while self.must_be_numbers:
+            if (column := self.must_be_numbers.pop()) not in typed:
+                self._numbers_or_missing(column)
         return pd.DataFrame(typed, index=pd.RangeIndex(len(self)))
+
+    def _check_ids(self, column: str, text: pd.Categorical) -> None:
+        spellings = by_fold(text.categories.tolist())
+        twins = next((names for names in spellings.values() if len(names) > 1), None)
+        if twins and self.id_case != "distinct":
+            self.complain(
+                self.is_in(column, twins[1:]),
+                column,
+                f"'{twins[1]}' may be another spelling of '{twins[0]}'. Add under data "
+                "'id_case: ignore' if such ids are one, or 'id_case: distinct' if they are two.",
+            )
+        for label in (name for word in FOOTERS for name in spellings.get(word, ())):
+            rows = self.is_in(column, [label])
+            is_last = np.diff(self.file_of, append=-1) != 0
+            if not (rows & ~is_last).any():
+                hint = drop_hint(column=column, values=[label])
+                self.complain(rows, column, f"'{label}' looks like a row of totals. {hint}")
 
     def _complain_of_missing(
         self, column: str, is_label: bool, allowed: Sequence[str] = ()
     ) -> np.ndarray:
         missing = self.is_missing(column, is_label) & ~self.is_in(column, allowed)
         hint = drop_hint(column=column, missing="true")
-        self.complain(missing, column, f"the value is missing. {hint}")
+        what = "'{}' or '{}'".format(*self.spans[column]) if column in self.spans else "the value"
+        self.complain(missing, column, f"{what} is missing. {hint}")
         return missing
 
 
@@ -209,12 +272,21 @@ class Roles:
 
 def absent(columns: Iterable[str], *tables: Table) -> list[str]:
     """A problem for each column that none of the tables has."""
-    present = list(dict.fromkeys(str(name) for table in tables for name in table.frame))
+    present = list(dict.fromkeys(str(n) for table in tables for n in [*table.header, *table.frame]))
+    listed = f" The columns are: {', '.join(present[:30])}{', ...' * (len(present) > 30)}."
+    pattern = next((table.pattern for table in tables if table.pattern), None)
+
+    def hint(column: str) -> str:
+        if close := did_you_mean(column, present):
+            return close
+        named = pattern and f"{{{column}}}".join(pattern.rsplit("*", 1))
+        return listed + (f" To take it from the file names, write {yaml_text(named)}." * bool(named))
+
     return [
         f"{' and '.join(table.name for table in tables)}: there is no column '{column}'."
-        + (did_you_mean(column, present) or f" The columns are: {', '.join(present[:30])}.")
+        + hint(column)
         for column in dict.fromkeys(columns)
-        if column not in present
+        if not any(column in table for table in tables)
     ]
 
 

@@ -1,6 +1,5 @@
 """The register of data sets, and the files that a study's sources need."""
 
-import glob
 from functools import cache
 from pathlib import Path
 
@@ -8,6 +7,7 @@ import yaml
 
 from stopsum.core.schema import Section, Source, Study
 from stopsum.datasets.download import Download
+from stopsum.datasets.patterns import matching_files
 from stopsum.errors import StopsumError, did_you_mean
 from stopsum.paths import ROOT
 
@@ -56,10 +56,4 @@ def downloads_of(study: Study) -> list[Download]:
 
 def local_files(study: Study, source: Source) -> list[Path]:
     """The files that a path or a glob names, as they are now."""
-    if not source.path:
-        return []
-    folder, pattern = study.path.parent, Path(source.path).expanduser()
-    if (folder / pattern).is_file():
-        return [folder / pattern]
-    matches = glob.glob(str(pattern), root_dir=folder, recursive=True)  # noqa: PTH207
-    return [folder / match for match in sorted(matches) if (folder / match).is_file()]
+    return list(matching_files(study.path.parent, source.path)) if source.path else []

@@ -9,6 +9,7 @@ import pandas as pd
 from stopsum.core.design import distinct_by, distinct_rows
 from stopsum.core.exclusions import applies_to, describe, matches
 from stopsum.core.prepared import Prepared
+from stopsum.core.spelling import by_fold, folded
 from stopsum.core.table import Roles, Table, absent, drop_hint, stop_on
 from stopsum.sums.formulas import formulas_of
 from stopsum.sums.schema import SumsStudy
@@ -201,15 +202,12 @@ class _Reshape:
         row = np.full(len(event_key) + len(unit_key), -1)
         row[unit_key] = np.arange(len(unit_key))
         unit = row[event_key]
-        events.complain(
-            unit < 0,
-            ", ".join(self.data.unit),
-            f"the event's unit is not in {units.name}. Add the unit there. "
-            + drop_hint(unmatched="true"),
-        )
+        if (unit < 0).any():
+            self._refuse_unmatched(events, units, unit < 0)
         for column in columns if len(units) else ():
             if column in events and column not in self.data.unit:
-                here, there = (t.frame[column].to_numpy(str) for t in (events, units))
+                both = pd.api.types.union_categoricals([t.frame[column] for t in (events, units)])
+                here, there = np.split(both.codes, [len(events)])
                 differs = (unit >= 0) & (here != there[unit]) & ~events.is_missing(column, True)
                 if not self.roles.is_label(column):
                     differs &= events.parsed(column) != units.parsed(column)[unit]
@@ -221,6 +219,20 @@ class _Reshape:
                         f"rename one of the columns. {self._unit_rule(events, differs)}",
                     )
         return unit
+
+    def _refuse_unmatched(self, events: Table, units: Table, rows: np.ndarray) -> None:
+        ids = {column: events.values_in(rows, column)[0] for column in self.data.unit}
+        fix = "Add the unit there."
+        for column, value in ids.items():
+            known = units.frame[column].unique().tolist()
+            if value not in known and (twins := by_fold(known).get(folded(value))):
+                fix = f"It has '{twins[0]}': if that is '{value}', add 'id_case: ignore' under data."
+        events.complain(
+            rows,
+            ", ".join(ids),
+            f"the event's unit ({', '.join(ids.values())}) is not in {units.name}. {fix} "
+            + drop_hint(unmatched="true"),
+        )
 
     def _refuse_event_column(self, events: Table, column: str, changes: np.ndarray) -> None:
         if changes.any():
