@@ -15,7 +15,11 @@ dependencies:
       - matplotlib==3.11.2
       - numpy==2.6.0
       - pandas==3.1.2
+      - polars==2.2.0
+      - py-rattler==0.30.0
       - pydantic==2.14.4
+      - pyreadstat==1.3.9
+      - python-calamine==0.12.0
       - pyyaml==6.0.5
       - rdata==1.1.0
       - scipy==1.18.1
@@ -23,6 +27,7 @@ dependencies:
       # Tests and checks.
       - hypothesis==6.179.0
       - mypy==2.5.0
+      - openpyxl==3.1.5
       - playwright==1.66.1
       - pytest==9.2.0
       - pytest-xdist==3.9.0

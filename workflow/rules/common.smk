@@ -1,3 +1,4 @@
+import os
 import re
 import shlex
 import sys
@@ -9,10 +10,11 @@ from snakemake.exceptions import WorkflowError
 
 from stopsum import paths
 from stopsum.datasets.download import download_log, download_receipt
-from stopsum.errors import StopsumError
+from stopsum.errors import StopsumError, explain, full_disk
 from stopsum.fingerprint import code_digest, folder_digest
-from stopsum.outcome import announce, close_failed_run
+from stopsum.outcome import announce, close_failed_run, close_run
 from stopsum.plan import Plan, programs_fingerprint
+from stopsum.recovery import RECORDS_SINCE, protect_own_files, register_run
 from stopsum.reproduce import SUITES
 
 # File times are coarser than the clock.
@@ -21,20 +23,31 @@ DEFAULTS = yaml.safe_load((paths.ROOT / "config" / "config.yaml").read_text())
 FILES = paths.StudyFiles("{study}")
 STEP = f"{shlex.quote(sys.executable)} -m stopsum.steps {{log:q}}"
 
+os.environ.setdefault("STOPSUM_COMMAND", shlex.join(["snakemake", *sys.argv[1:]]))
+
 if unknown := set(config) - set(DEFAULTS):
     sys.exit(f"Unknown configuration: {', '.join(unknown)}. Known: {', '.join(DEFAULTS)}.")
+if workflow.modifier.path_modifier.prefix or workflow.modifier.path_modifier.trie:
+    sys.exit("The stopsum module writes to results/ and reports/, and takes no prefix.")
 SETTINGS = DEFAULTS | config
 try:
     PLAN = Plan(SETTINGS["studies"])
-except StopsumError as error:
-    sys.exit(str(error))
+    if workflow.is_main_process:
+        if full := full_disk():
+            sys.exit(full)
+        protect_own_files(PLAN.listed, [*PLAN.listed.values(), *PLAN.all_data_files()])
+        register_run()
+except (StopsumError, OSError) as error:
+    sys.exit(explain(error))
 
 # One study's bad input must not cost the others their results, and a killed run must not need
-# a flag to go on. A profile would not follow the workflow into other folders.
-if workflow.execution_settings:
-    workflow.execution_settings.keep_going = True
-if workflow.dag_settings:
-    workflow.dag_settings.force_incomplete = True
+# a flag to go on. A profile would not follow the workflow into other folders. A workflow that
+# uses this one as a module keeps its own settings.
+if workflow.modifier.is_main_snakefile():
+    if workflow.execution_settings:
+        workflow.execution_settings.keep_going = True
+    if workflow.dag_settings:
+        workflow.dag_settings.force_incomplete = True
 
 
 wildcard_constraints:
@@ -64,6 +77,15 @@ def posteriors(wildcards):
 
 def chains(wildcards):
     return PLAN.study(wildcards.study).sampler.chains
+
+
+def scaled(base, per_megabyte):
+    """A resource that grows with the study's data, and doubles with each retry."""
+
+    def amount(wildcards, attempt):
+        return int((base + per_megabyte * PLAN.megabytes(wildcards.study)) * 2 ** (attempt - 1))
+
+    return amount
 
 
 @cache

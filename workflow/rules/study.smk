@@ -4,6 +4,7 @@ rule download:
         download_receipt("{key}"),
     log:
         download_log("{key}"),
+    localrule: True
     params:
         url=lambda wildcards: PLAN.download(wildcards.key).url,
         sha256=lambda wildcards: PLAN.download(wildcards.key).sha256,
@@ -15,6 +16,7 @@ rule prepare:
     """Validate a study and its data, and reshape them to the long and count tables."""
     input:
         study_data,
+        RECORDS_SINCE,
     output:
         long=FILES.long,
         counts=FILES.counts,
@@ -22,6 +24,9 @@ rule prepare:
     log:
         FILES.logs / "prepare.log",
     priority: 2
+    resources:
+        mem_mb=scaled(1000, 40),
+        runtime=scaled(10, 0.1),
     params:
         study=study_file,
         fingerprint=fingerprint("prepare"),
@@ -37,6 +42,10 @@ rule programs:
         FILES.programs,
     log:
         FILES.logs / "programs.log",
+    localrule: True
+    resources:
+        mem_mb=4000,
+        runtime=30,
     params:
         study=study_file,
         fingerprint=programs_fingerprint(),
@@ -47,13 +56,18 @@ rule programs:
 rule fit:
     """Sample one model of a study."""
     input:
-        rules.prepare.output,
+        # The fingerprint covers the tables' content, so writing them again refits nothing.
+        ancient(rules.prepare.output),
         ancient(FILES.programs),
+        RECORDS_SINCE,
     output:
         FILES.posterior("{fit}"),
     log:
         FILES.logs / "fit_{fit}.log",
     threads: chains
+    resources:
+        mem_mb=scaled(2000, 150),
+        runtime=scaled(60, 5),
     params:
         study=study_file,
         fingerprint=fingerprint("fit"),
@@ -72,6 +86,9 @@ rule summarise:
         summary=FILES.summary,
     log:
         FILES.logs / "summarise.log",
+    resources:
+        mem_mb=scaled(3000, 150),
+        runtime=scaled(60, 5),
     params:
         study=study_file,
         fingerprint=fingerprint("summarise"),
@@ -87,6 +104,9 @@ rule figures:
         directory(FILES.figures),
     log:
         FILES.logs / "figures.log",
+    resources:
+        mem_mb=scaled(1000, 0),
+        runtime=scaled(10, 0),
     params:
         study=study_file,
         fingerprint=fingerprint("figures"),
@@ -104,6 +124,9 @@ rule study_report:
         FILES.report,
     log:
         FILES.logs / "report.log",
+    resources:
+        mem_mb=scaled(1000, 0),
+        runtime=scaled(10, 0),
     params:
         study=study_file,
         fingerprint=fingerprint("report"),
@@ -120,6 +143,7 @@ rule index:
         record=paths.INDEX_RECORD,
     log:
         paths.RESULTS / "index.log",
+    localrule: True
     params:
         studies=PLAN.entries,
         code=code_digest("stopsum.report.index"),

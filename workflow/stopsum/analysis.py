@@ -16,6 +16,7 @@ def prepare(study: Study) -> Prepared:
     check_size(study, stage(study, "formulas").formulas_of(study), prepared.counts, prepared.long)
     prepared.record.update(
         programs=stage(study, "check").check(study, prepared),
+        factors=study.factors,
         simulated=is_simulated(study),
         credits=[
             entry.model_dump(include={"credit", "licence"}) for entry in datasets_of(study).values()

@@ -2,7 +2,8 @@
 
 import sys
 
-from stopsum.paths import INDEX, INDEX_RECORD
+from stopsum.errors import explain
+from stopsum.paths import INDEX, INDEX_RECORD, StudyFiles
 from stopsum.plan import Plan
 
 
@@ -11,12 +12,28 @@ def announce(not_run: dict[str, str]) -> None:
         print(f"\nStudy '{name}' was not run:\n{reason}", file=sys.stderr)
 
 
+def close_run(plan: Plan, started: float) -> None:
+    """Says where the new reports are."""
+    pages = [StudyFiles(name).report for name in plan.listed]
+    fresh = [page for page in pages if page.exists() and page.stat().st_mtime >= started]
+    if len(fresh) == 1:
+        print(f"\nThe report is {fresh[0].absolute()}", file=sys.stderr)
+    elif fresh and INDEX.exists():
+        print(f"\nThe reports are listed in {INDEX.absolute()}", file=sys.stderr)
+
+
 def close_failed_run(plan: Plan, started: float) -> None:
     """Repeats each failure where it will be seen, and lists the studies that did finish."""
     from stopsum.report.index import write_index
 
-    if failures := plan.failures(started):
-        announce(failures)
-        write_index(plan, plan.out_of_reach | failures)
+    if not (failures := plan.failures(started)):
+        return
+    announce(failures)
+    try:
         INDEX_RECORD.unlink(missing_ok=True)  # so that the next run writes the index anew
-        print(f"\nThe studies that finished are in {INDEX}.", file=sys.stderr)
+        write_index(plan, plan.out_of_reach | failures)
+    except OSError as error:
+        print(f"\n{explain(error)}", file=sys.stderr)
+    else:
+        if plan.listed.keys() - failures.keys() - plan.out_of_reach.keys():
+            print(f"\nThe studies that finished are in {INDEX}.", file=sys.stderr)

@@ -9,6 +9,10 @@ PACKAGE = Path(__file__).resolve().parent
 ROOT = PACKAGE / "bundled" if (PACKAGE / "bundled").is_dir() else PACKAGE.parents[1]
 STAN = ROOT / "stan"
 BUNDLED_STUDIES = ROOT / "config" / "studies"
+SNAKEFILE = ROOT / "workflow" / "Snakefile"
+JSON_SCHEMA = ROOT / "config" / "study.schema.json"
+SLURM_PROFILE = ROOT / "config" / "slurm"
+EXAMPLES = ROOT / "data" / "examples"
 
 DOWNLOADS = Path("data/downloads")
 RESULTS = Path("results")

@@ -6,23 +6,14 @@ from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 
-from stopsum.core.programs import cmdstan_version
 from stopsum.core.schema import Study
+from stopsum.core.toolchain import cmdstan_version
 from stopsum.datasets.download import Download
-from stopsum.datasets.registry import downloads_of, local_files
+from stopsum.datasets.registry import datasets_of, downloads_of, local_files
 from stopsum.errors import StopsumError
-from stopsum.fingerprint import code_digest, digest, folder_digest
-from stopsum.paths import BUNDLED_STUDIES, PACKAGE, ROOT, STAN, StudyFiles
+from stopsum.fingerprint import code_digest, digest, file_digest, folder_digest, step_digest
+from stopsum.paths import BUNDLED_STUDIES, PACKAGE, STAN, StudyFiles
 from stopsum.study import load_study, study_names
-
-# The modules that each step runs, besides those that they import.
-STEP_CODE = {
-    "prepare": ("analysis", "{model}.tables", "{model}.check"),
-    "fit": ("{model}.fit",),
-    "summarise": ("summarise", "{model}.summary"),
-    "figures": ("report.figures", "{model}.figures"),
-    "report": ("report.pages",),
-}
 
 
 def bundled_studies() -> dict[str, Path]:
@@ -59,6 +50,9 @@ class Plan:
         sources = study.data.sources.values() if study else ()
         return [path for source in sources if study for path in local_files(study, source)]
 
+    def all_data_files(self) -> list[Path]:
+        return [path for name in self.listed for path in self.data_files(name)]
+
     def downloads(self, name: str) -> list[Download]:
         return downloads_of(study) if (study := self.study(name)) else []
 
@@ -89,33 +83,38 @@ class Plan:
         return dict(sorted(failed.items()))
 
     def fingerprint(self, name: str, step: str) -> str:
-        """Changes when the step's code does, or a part of the study file that it reads."""
+        """Changes when the step's code does, or a part of the study file or data that it reads."""
         study = self.study(name)
         if study is None:
             return "unreadable"
         ignored = {"prepare": study.NOT_FOR_DATA, "fit": study.NOT_FOR_FIT, "report": set()}
         content = study.model_dump_json(exclude=ignored.get(step, {"title", "description"}))
-        modules = [f"stopsum.{module.format(model=study.model)}" for module in STEP_CODE[step]]
-        also: object = None
-        if step == "prepare":
-            # A replaced file may carry an older date than the results, which Snakemake ignores.
-            also = [_identity(path) for path in self.data_files(name)], _registry_text()
-        elif step == "fit":
-            also = programs_fingerprint(), sorted(study.sampler.model_fields_set)
+        also: list[object] = []
+        if step in ("prepare", "fit"):
+            # By content: a replaced file may carry an old date, and a copied one a new date.
+            also += [step_digest("prepare", study.model), self._data_identity(name, study)]
+        if step == "fit":
+            also += [programs_fingerprint(), sorted(study.sampler.model_fields_set)]
         elif step == "report":
-            also = folder_digest(PACKAGE / "report" / "templates")
-        return digest(content, code_digest(*modules), also)
+            also += [folder_digest(PACKAGE / "report" / "templates")]
+        return digest(content, step_digest(step, study.model), also)
+
+    def _data_identity(self, name: str, study: Study) -> object:
+        entries = list(datasets_of(study).values())
+        paths = self.data_files(name) + [path for entry in entries for path in entry.bundled_paths]
+        folder = study.path.parent
+        names = [os.path.relpath(path, folder) for path in self.data_files(name)]
+        return names, [file_digest(path) for path in paths], entries
+
+    def megabytes(self, name: str) -> float:
+        """The size of a study's data, for the memory and time that its steps ask for."""
+        downloads = [path for file in self.downloads(name) if (path := file.on_disk())]
+        unpacked = (".csv", ".tsv", ".txt", ".json")
+        return sum(
+            path.stat().st_size / 1e6 * (1 if path.suffix.lower() in unpacked else 8)
+            for path in self.data_files(name) + downloads
+        )
 
 
 def programs_fingerprint() -> str:
-    version = cmdstan_version() if "CMDSTAN" in os.environ else None
-    return digest(folder_digest(STAN), code_digest("stopsum.core.programs"), version)
-
-
-def _identity(path: Path) -> tuple[str, int, int]:
-    status = path.stat()
-    return path.name, status.st_size, status.st_mtime_ns
-
-
-def _registry_text() -> str:
-    return (ROOT / "data" / "sources.yaml").read_text(encoding="utf-8")
+    return digest(folder_digest(STAN), code_digest("stopsum.core.programs"), cmdstan_version())

@@ -7,14 +7,17 @@ because each job pays for its own.
 import os
 import pkgutil
 import sys
-import traceback
+from contextlib import suppress
 from pathlib import Path
 
 from stopsum.core.files import read_json, write_json, write_text
 from stopsum.core.schema import Study
-from stopsum.errors import StopsumError
+from stopsum.errors import explain
 from stopsum.paths import INDEX_RECORD, StudyFiles
+from stopsum.recovery import register_step
 from stopsum.study import load_study, stage
+
+STOPPED = "If you did not stop it, it may have run out of memory or time. Run again to go on."
 
 
 def _open(path: str) -> tuple[Study, StudyFiles]:
@@ -98,16 +101,21 @@ def main(log: str, name: str, *arguments: str) -> int:
     """A failure is printed, and is kept in the log for the index and the run's last lines."""
     # Threaded linear algebra rounds differently, and draws must not depend on the cores.
     os.environ.update(OPENBLAS_NUM_THREADS="1", OMP_NUM_THREADS="1", MKL_NUM_THREADS="1")
+    register_step()
+    if (logs := Path(log).parent).name == "logs":
+        print(f"{logs.parent.name}: {Path(log).stem.replace('_', ' ', 1)}", file=sys.stderr)
     failure = ""
     try:
+        write_text(Path(log), f"The step '{Path(log).stem}' was stopped. {STOPPED}\n")
         step = pkgutil.resolve_name(f"stopsum.{name}") if ":" in name else globals()[name]
         step(*arguments)
-    except StopsumError as error:
-        failure = f"{error}\n"
-    except Exception:
-        failure = traceback.format_exc()
+    except Exception as error:
+        failure = f"{explain(error)}\n"
+    except KeyboardInterrupt:
+        return 130
     print(failure, end="", file=sys.stderr)
-    write_text(Path(log), failure)
+    with suppress(OSError):  # a full disk
+        write_text(Path(log), failure)
     return int(bool(failure))
 
 

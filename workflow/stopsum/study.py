@@ -135,7 +135,8 @@ def _describe_syntax(error: yaml.YAMLError, text: str, path: Path) -> str:
             "Check the indentation and the brackets, and put in quotes a value that has ': ' in "
             "it or starts with one of ` * { [."
         )
-    return f"{path}, line {at.line + 1}: not valid YAML at '{line.strip()[:60]}' ({error.problem}). {advice}"
+    where = f"{path}, line {at.line + 1}"
+    return f"{where}: not valid YAML at '{line.strip()[:60]}' ({error.problem}). {advice}"
 
 
 def _describe(

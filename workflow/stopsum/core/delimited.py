@@ -20,7 +20,9 @@ from stopsum.errors import StopsumError
 
 SEPARATORS = {"tab": "\t", "semicolon": ";", "comma": ",", "bar": "|", "space": " "}
 HEAD = 200  # rows that are searched for the header
-NO_QUOTES = "If quotation marks are ordinary text in this file, add 'quotes: false' to its source."
+NO_QUOTES = (
+    "If quotation marks are ordinary text in this file, give it as {path: ..., quotes: false}."
+)
 
 Row = list[str]
 
@@ -50,8 +52,8 @@ def read_text(path: Path, encoding: str) -> bytes:
         raise StopsumError(f"{path}: cannot be read ({e}).") from None
     limits.enforce(len(raw), limits.FILE_BYTES, path, "bytes when unpacked")
     advice = (
-        "Save it as UTF-8, or name its encoding in its source: 'encoding: utf-16' (EyeLink, "
-        "E-Prime, Excel's Unicode text) or 'encoding: cp1252' (Western Windows)."
+        "Save it as UTF-8, or give it as {path: ..., encoding: utf-16} (EyeLink, E-Prime, "
+        "Excel's Unicode text) or with 'encoding: cp1252' (Western Windows)."
     )
     try:
         text = raw.decode(encoding).removeprefix("\ufeff").encode()

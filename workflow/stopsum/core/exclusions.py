@@ -23,7 +23,9 @@ def applies_to(rule: Exclusion, table: Table) -> bool:
 def matches(rule: Exclusion, table: Table, roles: Roles) -> np.ndarray:
     """The rows that the rule drops. A limit leaves missing values alone."""
     if not rule.column:
-        tests = [_has(table, column, [value], roles) for column, value in (rule.where or {}).items()]
+        tests = [
+            _has(table, column, [value], roles) for column, value in (rule.where or {}).items()
+        ]
         return np.all(tests, axis=0)
     dropped = _has(table, rule.column, rule.values or [], roles).copy()
     if rule.values and not roles.is_label(rule.column):

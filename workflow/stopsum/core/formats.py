@@ -53,11 +53,15 @@ def _chosen(path: Path, source: Source, names: Sequence[str], what: str) -> str:
     listed = ", ".join(f"'{name}'" for name in names)
     if not source.table:
         if len(names) > 1:
-            raise StopsumError(f"{path}: has the {what}s {listed}. Add 'table: NAME' to its source.")
+            raise StopsumError(
+                f"{path}: has the {what}s {listed}. Give it as {{path: ..., table: NAME}}."
+            )
         return names[0]
     (name,) = respelt([source.table], names)
     if name not in names:
-        raise StopsumError(f"{path}: has no {what} '{name}', only {listed}.{did_you_mean(name, names)}")
+        raise StopsumError(
+            f"{path}: has no {what} '{name}', only {listed}.{did_you_mean(name, names)}"
+        )
     return name
 
 

@@ -2,34 +2,19 @@
 
 import hashlib
 import logging
-import os
 import re
 import shutil
 import sys
 import tempfile
 from pathlib import Path
 
-from stopsum.errors import StopsumError
+from stopsum.core.toolchain import cmdstan_home, cmdstan_version
+from stopsum.errors import StopsumError, full_disk
 from stopsum.paths import STAN, user_cache
 
 STANC_OPTIONS = {"O1": True}
 # The make variable STAN_NO_RANGE_CHECKS would rebuild CmdStan's main.o inside its install.
 CPP_OPTIONS = {"CPPFLAGS_OPTIM": "-DSTAN_NO_RANGE_CHECKS"}
-
-
-def cmdstan_home() -> Path:
-    home = os.environ.get("CMDSTAN")
-    if not home or not Path(home, "makefile").is_file():
-        raise StopsumError(
-            "CmdStan was not found. Start the command with ./run, or activate an environment "
-            "that has conda-forge's cmdstan package."
-        )
-    return Path(home)
-
-
-def cmdstan_version() -> str:
-    makefile = (cmdstan_home() / "makefile").read_text(encoding="utf-8")
-    return makefile.partition("CMDSTAN_VERSION := ")[2].split()[0]
 
 
 def flatten(source: str) -> str:
@@ -78,7 +63,14 @@ def _compile(source: str, target: Path) -> None:
     with tempfile.TemporaryDirectory() as scratch:
         stan_file = Path(scratch, f"{target.name}.stan")
         stan_file.write_text(source, encoding="utf-8")
-        built = cmdstanpy.compile_stan_file(
-            stan_file, stanc_options=dict(STANC_OPTIONS), cpp_options=dict(CPP_OPTIONS)
-        )
+        try:
+            built = cmdstanpy.compile_stan_file(
+                stan_file, stanc_options=dict(STANC_OPTIONS), cpp_options=dict(CPP_OPTIONS)
+            )
+        except (ValueError, RuntimeError) as error:
+            raise StopsumError(
+                full_disk()
+                or f"'{target.name}' did not compile with the CmdStan in {cmdstan_home()}. That "
+                f"needs a C++ compiler and about 3 GB of memory.\n{str(error).strip()[-3000:]}"
+            ) from None
         Path(shutil.copy(built, target.with_suffix(".part"))).replace(target)

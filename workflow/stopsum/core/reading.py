@@ -88,7 +88,9 @@ def _from_rows(
     return Sheet(pd.DataFrame(columns, index=np.array(numbers, int)), header, notation)
 
 
-def _data_rows(rows: Iterable[Row], header: Row, first: int, path: Path) -> Iterator[tuple[int, Row]]:
+def _data_rows(
+    rows: Iterable[Row], header: Row, first: int, path: Path
+) -> Iterator[tuple[int, Row]]:
     """Without blank rows, or the header again where files were pasted together."""
     width = len(header)
     for number, row in enumerate(rows, first):
@@ -99,7 +101,7 @@ def _data_rows(rows: Iterable[Row], header: Row, first: int, path: Path) -> Iter
                 f"{path}, row {number}: has {len(row)} cells, but the header in row {first - 1} "
                 f"has {width}. A value that holds the separator, such as a decimal comma, needs "
                 "quotes, and R's row names need a header. If the header or the separator was "
-                "misjudged, set header_row or separator in the file's source."
+                "misjudged, give it as {path: ..., header_row: N} or with 'separator: NAME'."
             )
         if "".join(row).strip() and row != header:
             yield number, row

@@ -29,7 +29,7 @@ def yaml_text(value: object) -> str:
         return "{" + ", ".join(f"{yaml_text(k)}: {yaml_text(v)}" for k, v in value.items()) + "}"
     if isinstance(value, list):
         return "[" + ", ".join(map(yaml_text, value)) + "]"
-    plain = re.fullmatch(r"-?[\w.]([\w .+-]*[\w.+-])?", str(value))
+    plain = re.fullmatch(r"-?[\w.]([\w ./+-]*[\w.+-])?", str(value))
     return str(value) if plain else json.dumps(str(value), ensure_ascii=False)
 
 
@@ -155,8 +155,8 @@ class Table:
         self.complain(
             in_doubt,
             column,
-            f"{self.quoted(in_doubt, column)} may have a decimal mark or a thousands mark. Add "
-            "'decimal: point' or 'decimal: comma' to the file's source.",
+            f"{self.quoted(in_doubt, column)} may have a decimal mark or a thousands mark. Give "
+            "the file as {path: ..., decimal: point} or with 'decimal: comma'.",
         )
         missing = self.is_missing(column, is_label=False)
         text = np.isnan(values) & ~missing & ~in_doubt
@@ -280,7 +280,9 @@ def absent(columns: Iterable[str], *tables: Table) -> list[str]:
         if close := did_you_mean(column, present):
             return close
         named = pattern and f"{{{column}}}".join(pattern.rsplit("*", 1))
-        return listed + (f" To take it from the file names, write {yaml_text(named)}." * bool(named))
+        return listed + (
+            f" To take it from the file names, write {yaml_text(named)}." * bool(named)
+        )
 
     return [
         f"{' and '.join(table.name for table in tables)}: there is no column '{column}'."

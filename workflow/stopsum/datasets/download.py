@@ -92,7 +92,7 @@ class Download:
             try:
                 with urlopen(self.url, timeout=STALL_SECONDS) as reply, scratch.open("wb") as file:
                     shutil.copyfileobj(reply, file)
-            except (OSError, HTTPException) as error:
+            except (OSError, HTTPException, ValueError) as error:
                 raise StopsumError(
                     f"{self.name} could not be downloaded ({error}). {self.instructions}"
                 ) from None

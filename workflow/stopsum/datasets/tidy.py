@@ -64,7 +64,7 @@ def read_source(study: Study, key: str) -> Table:
             )
     for name, span in study.data.spans.items():
         if span.start in table and span.end in table:
-            _add_span(table, name, span)
+            add_span(table, name, span)
     return table
 
 
@@ -139,7 +139,7 @@ def _with_columns(sheet: Sheet, parts: dict[str, str], path: Path) -> Sheet:
     return sheet
 
 
-def _add_span(table: Table, name: str, span: Span) -> None:
+def add_span(table: Table, name: str, span: Span) -> None:
     if name in table:
         raise StopsumError(f"{table.name}: already has a column '{name}'. Rename it in data.spans.")
     start, end = table.parsed(span.start), table.parsed(span.end)

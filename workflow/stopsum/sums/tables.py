@@ -1,6 +1,6 @@
 """From a sums study's sources to its long table of events and its count table of units."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 import numpy as np
@@ -33,7 +33,8 @@ def prepare(study: SumsStudy, sources: Mapping[str, Table]) -> Prepared:
         "empty units": int((counts["n"] == 0).sum()),
         "events": int(counts["n"].sum()),
     }
-    return Prepared(long, counts, {"design": design, "exclusions": ledger})
+    record = {"design": design, "exclusions": ledger, "exclusions_by_condition": reshape.by_level}
+    return Prepared(long, counts, record)
 
 
 class _Reshape:
@@ -50,6 +51,7 @@ class _Reshape:
         for_units += [column for formula in formulas.values() for column in formula.columns]
         for_units += filter(None, [self.data.exposure, self.unit_order])
         self.for_units = list(dict.fromkeys(for_units))
+        self.by_level: list[dict[str, Any]] = []
 
     def check_columns(self) -> None:
         data, used = self.data, self.for_units + self.for_magnitude
@@ -78,6 +80,7 @@ class _Reshape:
         ledger = []
         for rule in self.data.exclude:
             before = keep_event.sum(), keep_unit.sum(), np.unique(event_key[keep_event])
+            had_event, had_unit = keep_event.copy(), keep_unit.copy()
             on_magnitude = self.data.magnitude in rule.columns
             if rule.unmatched:
                 keep_event &= np.isin(event_key, unit_key) | (units is None)
@@ -100,11 +103,42 @@ class _Reshape:
                     "units left empty": np.isin(emptied, unit_key[keep_unit]).sum(),
                 }
             )
+            lost = had_event & ~keep_event
+            if units is None:
+                firsts = np.unique(event_key, return_index=True)[1]
+                lost_units = np.isin(np.arange(len(lost)), firsts[emptied])
+            else:
+                lost_units = had_unit & ~keep_unit
+            self.by_level += [
+                {
+                    "rule": describe(rule),
+                    "condition": condition,
+                    "events": (lost & of_events).sum(),
+                    "units": (lost_units & of_units).sum(),
+                    "share of events": (lost & of_events).sum() / max(of_events.sum(), 1),
+                }
+                for condition, of_events, of_units in self._conditions(event_key, unit_key)
+            ]
         return (
             None if events is None else events.subset(keep_event),
             None if units is None else units.subset(keep_unit),
             ledger,
         )
+
+    def _conditions(
+        self, event_key: np.ndarray, unit_key: np.ndarray
+    ) -> Iterator[tuple[str, np.ndarray, np.ndarray]]:
+        """Each declared level, with its events and its units (or its events again)."""
+        for column, levels in self.study.factors.items():
+            for level in levels:
+                if self.units is not None and column in self.units:
+                    of_units = self.units.is_in(column, [level])
+                    of_events = np.isin(event_key, unit_key[of_units])
+                else:
+                    of_units = of_events = self.tables[0].is_in(column, [level])
+                    if self.units is not None:
+                        of_units = np.isin(unit_key, event_key[of_events])
+                yield f"{column} {level}", of_events, of_units
 
     def _keys(self, events: Table | None, units: Table | None) -> list[np.ndarray]:
         """One number for each distinct unit, on the events and on the units."""
@@ -226,7 +260,9 @@ class _Reshape:
         for column, value in ids.items():
             known = units.frame[column].unique().tolist()
             if value not in known and (twins := by_fold(known).get(folded(value))):
-                fix = f"It has '{twins[0]}': if that is '{value}', add 'id_case: ignore' under data."
+                fix = (
+                    f"It has '{twins[0]}': if that is '{value}', add 'id_case: ignore' under data."
+                )
         events.complain(
             rows,
             ", ".join(ids),

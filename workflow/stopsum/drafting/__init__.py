@@ -1,0 +1,1 @@
+"""stopsum new: a first study file, guessed from the columns of the data."""
