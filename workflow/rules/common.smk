@@ -27,7 +27,7 @@ os.environ.setdefault("STOPSUM_COMMAND", shlex.join(["snakemake", *sys.argv[1:]]
 
 if unknown := set(config) - set(DEFAULTS):
     sys.exit(f"Unknown configuration: {', '.join(unknown)}. Known: {', '.join(DEFAULTS)}.")
-if workflow.modifier.path_modifier.prefix or workflow.modifier.path_modifier.trie:
+if workflow.modifier.path_modifier.prefix:
     sys.exit("The stopsum module writes to results/ and reports/, and takes no prefix.")
 SETTINGS = DEFAULTS | config
 try:

@@ -115,7 +115,8 @@ def _checked(reader: Any, path: Path, separator: str) -> Iterator[Row]:
         if (breaks := reader.line_num - line - 1) and width > 1:
             cell = max(row, key=lambda cell: cell.count("\n") + cell.count("\r"))
             swallowed = sum(bool(part.strip()) for part in cell.splitlines()[1:])
-            if len(row) < width - 1 or (0 < cell.count(separator) == swallowed * (width - 1)):
+            inside = cell.count(separator)
+            if inside >= width - 1 and (len(row) < width or inside == swallowed * (width - 1)):
                 raise StopsumError(
                     f"{path}, row {number}: a quotation mark opens a cell that runs over the next "
                     f"{breaks:,} rows. {NO_QUOTES}"

@@ -48,7 +48,6 @@ def read_csv(path: Path, labels: Iterable[str]) -> pd.DataFrame:
         dtype=dict.fromkeys(labels, "category"),
         keep_default_na=False,
         na_values=[""],
-        float_precision="round_trip",
     )
     for name in labels:
         column = frame[name].cat

@@ -20,6 +20,9 @@ BLANKS = ("", ".")
 # These mean "missing" among numbers only: NA can be someone's initials.
 NOT_NUMBERS = (*BLANKS, "na", "n/a", "#n/a", "nan", "null", "none")
 FOOTERS = ("total", "totals", "grand total", "sum", "mean", "average")
+ID_CASE_HINT = (
+    "Add under data 'id_case: ignore' if such ids are one, or 'id_case: distinct' if they are two."
+)
 SHOWN = 5
 
 
@@ -221,8 +224,7 @@ class Table:
             self.complain(
                 self.is_in(column, twins[1:]),
                 column,
-                f"'{twins[1]}' may be another spelling of '{twins[0]}'. Add under data "
-                "'id_case: ignore' if such ids are one, or 'id_case: distinct' if they are two.",
+                f"'{twins[1]}' may be another spelling of '{twins[0]}'. {ID_CASE_HINT}",
             )
         for label in (name for word in FOOTERS for name in spellings.get(word, ())):
             rows = self.is_in(column, [label])

@@ -47,7 +47,9 @@ def write_draft(options: Namespace) -> Path:
     else:
         body, units = [source("events", pattern, keys, "one row an event")], None
         if options.units:
-            shared: dict[str, str] = {k: value for k, value in keys.items() if k in ("encoding", "decimal")}
+            shared: dict[str, str] = {
+                k: value for k, value in keys.items() if k in ("encoding", "decimal")
+            }
             units = _read(options.units, shared)
             body.append(source("units", options.units, shared, "one row a unit, empty ones too"))
         body += sums.draft(table, units, person, options)

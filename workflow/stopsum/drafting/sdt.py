@@ -78,9 +78,11 @@ def draft(trials: Table, person: str, options: Namespace) -> list[str]:
         factor
         for factor in columns.factors_among(every, on_signals)
         if not stimulus
-        or (columns.distinct(every.subset(every.is_in(stimulus, noise)), [factor])
-        == columns.distinct(every, [factor])
-        and factor != stimulus)
+        or (
+            columns.distinct(every.subset(every.is_in(stimulus, noise)), [factor])
+            == columns.distinct(every, [factor])
+            and factor != stimulus
+        )
     ]
     declared |= {f: levels(signals, f) for f in on_signals if f not in declared}
     people = [person] * (columns.distinct(every, [person]) > 1)

@@ -10,7 +10,7 @@ from stopsum.core.design import distinct_by, distinct_rows
 from stopsum.core.exclusions import applies_to, describe, matches
 from stopsum.core.prepared import Prepared
 from stopsum.core.spelling import by_fold, folded
-from stopsum.core.table import Roles, Table, absent, drop_hint, stop_on
+from stopsum.core.table import ID_CASE_HINT, Roles, Table, absent, drop_hint, stop_on
 from stopsum.sums.formulas import formulas_of
 from stopsum.sums.schema import SumsStudy
 
@@ -77,6 +77,8 @@ class _Reshape:
         keep_event = np.ones(0 if events is None else len(events), bool)
         keep_unit = np.ones(0 if units is None else len(units), bool)
         event_key, unit_key = self._keys(events, units)
+        if events is not None and units is not None and not self.data.id_case:
+            self._check_spellings(events, units, ~np.isin(event_key, unit_key))
         ledger = []
         for rule in self.data.exclude:
             before = keep_event.sum(), keep_unit.sum(), np.unique(event_key[keep_event])
@@ -237,7 +239,13 @@ class _Reshape:
         row[unit_key] = np.arange(len(unit_key))
         unit = row[event_key]
         if (unit < 0).any():
-            self._refuse_unmatched(events, units, unit < 0)
+            ids = ", ".join(events.values_in(unit < 0, column)[0] for column in self.data.unit)
+            events.complain(
+                unit < 0,
+                ", ".join(self.data.unit),
+                f"the event's unit ({ids}) is not in {units.name}. Add the unit there. "
+                + drop_hint(unmatched="true"),
+            )
         for column in columns if len(units) else ():
             if column in events and column not in self.data.unit:
                 both = pd.api.types.union_categoricals([t.frame[column] for t in (events, units)])
@@ -254,21 +262,15 @@ class _Reshape:
                     )
         return unit
 
-    def _refuse_unmatched(self, events: Table, units: Table, rows: np.ndarray) -> None:
-        ids = {column: events.values_in(rows, column)[0] for column in self.data.unit}
-        fix = "Add the unit there."
-        for column, value in ids.items():
-            known = units.frame[column].unique().tolist()
-            if value not in known and (twins := by_fold(known).get(folded(value))):
-                fix = (
-                    f"It has '{twins[0]}': if that is '{value}', add 'id_case: ignore' under data."
-                )
-        events.complain(
-            rows,
-            ", ".join(ids),
-            f"the event's unit ({', '.join(ids.values())}) is not in {units.name}. {fix} "
-            + drop_hint(unmatched="true"),
-        )
+    def _check_spellings(self, events: Table, units: Table, unmatched: np.ndarray) -> None:
+        """Before the exclusions, which could drop such events as having no unit."""
+        for column in self.data.unit if unmatched.any() else ():
+            known = by_fold(units.frame[column].unique().tolist())
+            for value in events.values_in(unmatched, column):
+                if value not in (twins := known.get(folded(value), [value])):
+                    cause = f"'{value}' may be the '{twins[0]}' of {units.name}. {ID_CASE_HINT}"
+                    events.complain(events.is_in(column, [value]), column, cause)
+                    break
 
     def _refuse_event_column(self, events: Table, column: str, changes: np.ndarray) -> None:
         if changes.any():
