@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 import pytest
 
@@ -64,6 +65,21 @@ def test_yes_no_trials_with_crossed_items():
     assert (study.data.stimulus.noise, study.data.response.signal) == (["new"], ["old"])
     assert study.sensitivity.formula == "encoding + (1 + encoding | participant) + (1 | word)"
     assert study.criterion.formula == "1 + (1 | participant) + (1 | word)"
+
+
+def test_ratings_with_an_unused_one_accuracy_and_counts(rng):
+    ratings = rng.choice([1, 2, 4, 5, 6], len(TRIALS))
+    TRIALS.assign(response=ratings).to_csv("r.csv", index=False)
+    assert drafted("r.csv", output="r.yaml").data.response.scale == list("123456")
+    correct = TRIALS.assign(ACC=(TRIALS["response"] == TRIALS["stimulus"]).astype(int))
+    correct.drop(columns="response").to_csv("a.csv", index=False)
+    assert drafted("a.csv", output="a.yaml").data.accuracy.correct == ["1"]
+    TRIALS.value_counts(["participant", "stimulus", "response"]).to_csv("c.csv")
+    assert drafted("c.csv", output="c.yaml").data.count == "count"
+    wide = pd.DataFrame(rng.integers(5, 30, (12, 4)), columns=["Hits", "Misses", "FA", "CR"])
+    wide.assign(subject=np.arange(12) // 2, load=["low", "high"] * 6).to_csv("w.csv", index=False)
+    study = drafted("w.csv", output="w.yaml")
+    assert (study.data.outcomes.false_alarms, study.factors) == ("FA", {"load": ["low", "high"]})
 
 
 def test_unknown_roles_are_asked_for(capsys):

@@ -8,9 +8,9 @@ import zipfile
 import pandas as pd
 import pyreadstat
 import pytest
-from support import prepared_from, refusal
 
 from stopsum.core import limits
+from support import prepared_from, refusal
 
 STUDY = """
 model: sums

@@ -5,13 +5,13 @@ import json
 import jsonschema
 import pytest
 import yaml
-from support import prepared_from, refusal
 
 from stopsum.errors import StopsumError
 from stopsum.json_schema import schema_text
 from stopsum.paths import JSON_SCHEMA
 from stopsum.plan import bundled_studies
 from stopsum.study import load_study, parse_study, study_names
+from support import prepared_from, refusal
 
 STUDY = """model: sums
 data:

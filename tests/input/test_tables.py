@@ -7,11 +7,11 @@ import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from support import prepared_from, refusal
 
 from stopsum.core.numerals import Notation, read_numbers
 from stopsum.core.prepared import load_prepared, read_csv, save_prepared, write_csv
 from stopsum.paths import StudyFiles
+from support import prepared_from, refusal
 
 
 def study(data="", rest="", units=False, unit="id"):
@@ -41,7 +41,8 @@ def test_no_event_is_a_zero_and_an_excluded_unit_is_nothing(tmp_path):
 
 def test_one_message_lists_every_disagreement_and_its_rules_settle_them(tmp_path):
     tables = {
-        "e": "id,x,ms\na,1,0\na,1,-50\nb,1,10\nb,2,20\nc,1,30\nd,1,40\nz,1,50\nf,1,60\nf,1,9\ng,2,7\n",
+        "e": "id,x,ms\na,1,0\na,1,-50\nb,1,10\nb,2,20\nc,1,30\nd,1,40\n"
+        "z,1,50\nf,1,60\nf,1,9\ng,2,7\n",
         "u": "id,t\na,1\nb,1\nc,0\nd,1\nd,1\nf,1\ng,1\n",
     }
     problems = refusal(tmp_path, study("exposure: t", "frequency: x", True), **tables).splitlines()

@@ -40,14 +40,8 @@ try:
 except (StopsumError, OSError) as error:
     sys.exit(explain(error))
 
-# One study's bad input must not cost the others their results, and a killed run must not need
-# a flag to go on. A profile would not follow the workflow into other folders. A workflow that
-# uses this one as a module keeps its own settings.
-if workflow.modifier.is_main_snakefile():
-    if workflow.execution_settings:
-        workflow.execution_settings.keep_going = True
-    if workflow.dag_settings:
-        workflow.dag_settings.force_incomplete = True
+# Beside the steps' own lines, these say nothing.
+logger.addFilter(lambda record: not re.match(r"Select jobs to|Execute \d+ jobs", str(record.msg)))
 
 
 wildcard_constraints:

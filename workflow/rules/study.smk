@@ -37,7 +37,7 @@ rule prepare:
 rule programs:
     """Find the study's Stan programs in the user's cache, and compile any that are not there."""
     input:
-        ancient(FILES.data_record),
+        FILES.data_record,
     output:
         FILES.programs,
     log:
@@ -56,9 +56,9 @@ rule programs:
 rule fit:
     """Sample one model of a study."""
     input:
-        # The fingerprint covers the tables' content, so writing them again refits nothing.
-        ancient(rules.prepare.output),
-        ancient(FILES.programs),
+        rules.prepare.output,
+        # Not ancient(): Snakemake would then overlook this job's own changed params.
+        FILES.programs,
         RECORDS_SINCE,
     output:
         FILES.posterior("{fit}"),

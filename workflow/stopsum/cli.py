@@ -11,7 +11,7 @@ from pathlib import Path
 
 from stopsum import __version__
 from stopsum.errors import StopsumError, explain
-from stopsum.paths import EXAMPLES, SLURM_PROFILE, SNAKEFILE
+from stopsum.paths import EXAMPLES, PROFILES, SNAKEFILE
 
 
 def run(options: argparse.Namespace) -> int:
@@ -29,13 +29,15 @@ def run(options: argparse.Namespace) -> int:
     os.environ["STOPSUM_COMMAND"] = shlex.join(["stopsum", *sys.argv[1:]])
     if options.slurm and not find_spec("snakemake_executor_plugin_slurm"):
         raise StopsumError("--slurm needs a plugin: pip install snakemake-executor-plugin-slurm")
-    others = options.others + ["--workflow-profile", str(SLURM_PROFILE)] * options.slurm
+    others = ["--profile", str(PROFILES / "slurm")] * options.slurm + options.others
     if options.cores or not options.slurm:
         others += ["--cores", options.cores or "all"]
     # The steps say what they are doing. Whoever passes options to Snakemake wants to hear from it.
-    others += [] if options.others else ["--quiet", "rules", "host", "reason"]
+    if not options.others and not options.slurm:
+        others += ["--quiet", "rules", "progress", "host"]
     command = [
-        *(sys.executable, "-m", "snakemake", *others),
+        *(sys.executable, "-m", "snakemake", "--workflow-profile", str(PROFILES / "default")),
+        *others,
         *("--snakefile", str(SNAKEFILE), "--directory", str(directory)),
         *("--config", f"studies={json.dumps(studies, ensure_ascii=False)}", *options.config),
     ]

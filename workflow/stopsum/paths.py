@@ -11,7 +11,7 @@ STAN = ROOT / "stan"
 BUNDLED_STUDIES = ROOT / "config" / "studies"
 SNAKEFILE = ROOT / "workflow" / "Snakefile"
 JSON_SCHEMA = ROOT / "config" / "study.schema.json"
-SLURM_PROFILE = ROOT / "config" / "slurm"
+PROFILES = ROOT / "workflow" / "profiles"
 EXAMPLES = ROOT / "data" / "examples"
 
 DOWNLOADS = Path("data/downloads")

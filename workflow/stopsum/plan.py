@@ -90,10 +90,10 @@ class Plan:
         ignored = {"prepare": study.NOT_FOR_DATA, "fit": study.NOT_FOR_FIT, "report": set()}
         content = study.model_dump_json(exclude=ignored.get(step, {"title", "description"}))
         also: list[object] = []
-        if step in ("prepare", "fit"):
-            # By content: a replaced file may carry an old date, and a copied one a new date.
-            also += [step_digest("prepare", study.model), self._data_identity(name, study)]
-        if step == "fit":
+        if step == "prepare":
+            # By content, since a replaced file may carry an older date than the results.
+            also += [self._data_identity(name, study)]
+        elif step == "fit":
             also += [programs_fingerprint(), sorted(study.sampler.model_fields_set)]
         elif step == "report":
             also += [folder_digest(PACKAGE / "report" / "templates")]

@@ -67,7 +67,10 @@ def summarise(path: str) -> None:
 
     study, files = _open(path)
     posteriors = {name: load_posterior(files.posterior(name)) for name in study.fits}
-    summary = summarise(study, load_prepared(files, study.factors), posteriors)
+    prepared = load_prepared(files, study.factors)
+    if study.contrasts:  # they may have changed since the tables were checked
+        stage(study, "check").check(study, prepared)
+    summary = summarise(study, prepared, posteriors)
     write_csv(files.effects, summary.effects, "%.6g")
     write_csv(files.parameters, summary.parameters, "%.6g")
     write_json(files.summary, summary.record)

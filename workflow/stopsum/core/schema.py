@@ -174,9 +174,9 @@ class Sampler(Section):
 
 
 class Study(Section):
-    # Keys that change no table, and keys that change no draw.
-    NOT_FOR_DATA: ClassVar[set[str]] = {"title", "description", "interval", "seed", "sampler"}
+    # Keys that change no draw, and keys that change no table.
     NOT_FOR_FIT: ClassVar[set[str]] = {"title", "description", "interval", "contrasts"}
+    NOT_FOR_DATA: ClassVar[set[str]] = NOT_FOR_FIT | {"seed", "sampler"}
 
     version: Literal["1"] = "1"
     model: str

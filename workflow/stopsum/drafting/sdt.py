@@ -7,8 +7,8 @@ from stopsum.core.table import Table, yaml_text
 from stopsum.drafting import columns
 from stopsum.drafting.columns import MOST_LEVELS, chosen, is_numeric, levels, line, named
 from stopsum.errors import StopsumError
+from stopsum.sdt.schema import MAX_RATINGS
 
-MAX_RATINGS = 21
 NOISE = (
     *("noise", "new", "lure", "foil", "absent", "nonword", "non-word", "nw", "distractor"),
     *("unstudied", "no", "n", "false", "0", "-1"),

@@ -1,4 +1,4 @@
-# A Snakemake profile for Slurm: `stopsum run --slurm`, or `snakemake --profile config/slurm`.
+# A Snakemake profile for Slurm: `stopsum run --slurm`, or `snakemake --profile profiles/slurm`.
 # Each rule asks for its own threads, memory and time.
 executor: slurm
 jobs: 100
