@@ -39,8 +39,8 @@ def run(quick: bool = False) -> list[Row]:
             "brms_three_level.R", data, names, 2, 100 if quick else 1000
         )
 
-    slopes = np.r_[tuple(model.hierarchy.coefficients[part] for part in ("frequency", "magnitude"))]
-    own = ours.pooled_coefficients[:, slopes.reshape(2, -1)[:, 1:].ravel()]
+    parts = (model.hierarchy.coefficients[part] for part in ("frequency", "magnitude"))
+    own = np.hstack([ours.pooled_coefficients[:, part][:, 1:] for part in parts])
     other = np.concatenate([theirs["b_n"], theirs["b_duration"]], -1).mean(axis=(0, 1))
     gap = np.max(np.abs(own.mean(axis=0) - other) / own.std(axis=0))
     return [

@@ -66,14 +66,14 @@ class Analysis:
         return next(iter(self.summary.record["fits"].values()))
 
 
-def analyse(folder, text, fits=None, **tables):
+def analyse(folder, text, fits=None, thorough=False, **tables):
     """A whole analysis in this process. By default only the primary model is fitted."""
     study = load_study(write_study(folder, text, **tables))
     prepared = prepare(study)
     posteriors = {
         name: stage(study, "fit").fit(study, prepared, name)[0] for name in fits or study.fits[:1]
     }
-    return Analysis(study, prepared, posteriors, summarise(study, prepared, posteriors))
+    return Analysis(study, prepared, posteriors, summarise(study, prepared, posteriors, thorough))
 
 
 def assert_recovers(parameters, truth, limit=4.0):

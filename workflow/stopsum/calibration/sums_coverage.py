@@ -25,7 +25,7 @@ SHARED = {
     "magnitude log(dispersion)": np.log(0.5),
 }
 UNIT_SD = {"magnitude log(unit_sd)": np.log(0.25)}
-NEGATIVE_BINOMIAL = {"frequency": {"family": "negative_binomial"}}
+NEGATIVE_BINOMIAL: dict[str, Any] = {"frequency": {"family": "negative_binomial"}}
 
 
 @dataclass(frozen=True)
@@ -62,7 +62,8 @@ def lognormal_rates(size: int, rng: np.random.Generator) -> Simulated:
 
 def sparse_counts(size: int, rng: np.random.Generator) -> Simulated:
     """Mean counts of about 0.4 and 1, from exposures that differ by group. Kappa is -0.5."""
-    shape, kappa, sections = 2.0, -0.5, {"data": {"exposure": "years"}}
+    shape, kappa = 2.0, -0.5
+    sections: dict[str, Any] = {"data": {"exposure": "years"}}
     units = two_groups(size)
     units["years"] = (rng.uniform(0.2, 0.6, 2 * size) + 0.4 * (units["group"] == "b")).round(1)
     truth = {"frequency log(dispersion)": np.log(shape**-0.5 - 0.01), "magnitude kappa": kappa}
