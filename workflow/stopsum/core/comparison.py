@@ -176,7 +176,10 @@ def _influence(entry: Entry, findings: Findings, what: str) -> Listing:
     shifts = {at: -standard @ (own - own.mean()) / len(own) for at, own in loo.widest.items()}
     columns = [scoring.person] if what == PERSON else list(scoring.naming or scoring.points)
     rows = []
-    for at in sorted(shifts, key=lambda at: -np.abs(shifts[at]).max())[:INFLUENTIAL]:
+    moving = sorted(shifts, key=lambda at: -np.abs(shifts[at]).max())[:INFLUENTIAL]
+    # A point of high k may leave the means alone and still set the widths of the intervals.
+    heavy = sorted(shifts.keys() & set(loo.high), key=lambda at: -loo.k[at])[:INFLUENTIAL]
+    for at in dict.fromkeys(moving + heavy):
         most = np.abs(shifts[at]).argmax()
         label = scoring.points[columns].iloc[loo.rows[at]].dropna()
         name = ", ".join(f"{column} {value}" for column, value in label.items())
@@ -185,6 +188,6 @@ def _influence(entry: Entry, findings: Findings, what: str) -> Listing:
     headings = [what.capitalize(), "Effect that moves most", "By (posterior SDs)", "Pareto k"]
     caption = (
         f"The most influential {what}s: roughly how far an effect moves when one is left out. "
-        "Where Pareto k is high, it may move further."
+        "One of high Pareto k may move it further, or change its interval."
     )
     return Listing(f"influential_{what}s", "fit", caption, pd.DataFrame(rows, columns=headings))

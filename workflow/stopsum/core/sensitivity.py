@@ -17,7 +17,7 @@ POWERS = (0.99, 1.01)
 SENSITIVE = 0.05  # Kallioinen et al.'s threshold
 # What halving the prior's power must do to matter: move the mean by this many posterior SDs, or
 # widen the posterior by this factor.
-MOVES, WIDENS = 0.2, 1.25
+MOVES, WIDENS = 0.15, 1.25
 CONFLICT, DECIDES = "prior conflicts with the data", "prior outweighs the data"
 
 
@@ -66,8 +66,9 @@ def prior_sensitivity(
     terms = log_prior_terms(hierarchy, findings.prior, posterior)
     centred = np.array([term - term.mean() for term in terms.values()])
     standard = (draws - draws.mean(axis=1, keepdims=True)) / draws.std(axis=1, keepdims=True)
-    # The slope of an expectation in the log of the power is its covariance with the log prior.
-    moved = -np.log(2) * standard @ centred.T / draws.shape[1]
+    # An expectation's slope in the power is its covariance with the log prior. A mean that the data
+    # hold is linear in the power, and a log SD that the prior holds is linear in the power's log.
+    moved = -0.5 * standard @ centred.T / draws.shape[1]
     widened = -np.log(2) * standard**2 @ centred.T / draws.shape[1] / 2
     of_prior = power_scaling(draws, centred.sum(axis=0))
     shift, width = moved.sum(axis=1), np.exp(widened.sum(axis=1))
