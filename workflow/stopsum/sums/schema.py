@@ -1,9 +1,10 @@
 """The study file of a sums model."""
 
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, ClassVar, Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import ConfigDict, Field, model_validator
 
+from stopsum.classical.schema import Power, Prediction
 from stopsum.core.schema import (
     Data,
     Distinct,
@@ -33,6 +34,8 @@ class SumsData(Data):
 
     @model_validator(mode="after")
     def _events_or_totals(self) -> Self:
+        if isinstance(self, PlannedData):
+            return self
         events, totals = (self.events, self.magnitude), (self.count, self.total)
         if not (all(events) and not any(totals)) and not (
             self.units and all(totals) and not any(events)
@@ -43,6 +46,18 @@ class SumsData(Data):
     @property
     def person(self) -> str:
         return self.participant or self.unit[0]
+
+
+class PlannedData(SumsData):
+    """Stands for the data of a study that is yet to be run, whose empty units will be known."""
+
+    units: Source | None = Source(path="planned")
+    unit: Names = ["participant", "trial"]
+    magnitude: str | None = "magnitude"
+
+    @property
+    def sources(self) -> dict[str, Source]:
+        return {}
 
 
 class Autocorrelation(Section):
@@ -82,7 +97,14 @@ class Magnitude(FormulaSection):
     autocorrelation: Autocorrelation | None = None
 
 
+CLASSICAL_KEYS = {"simulation", "prediction", "power"}
+
+
 class SumsStudy(Study):
+    NOT_FOR_DATA: ClassVar[set[str]] = Study.NOT_FOR_DATA | CLASSICAL_KEYS
+    NOT_FOR_FIT: ClassVar[set[str]] = Study.NOT_FOR_FIT | CLASSICAL_KEYS
+    model_config = ConfigDict(json_schema_extra=lambda schema: schema["required"].remove("data"))
+
     model: Literal["sums"]
     data: SumsData
     frequency: Frequency = Frequency()
@@ -95,6 +117,25 @@ class SumsStudy(Study):
         "joint"
     ]
     priors: Priors = {}
+    simulation: bool | None = Field(
+        default=None, description="Run the simulation method; by default, on small two-level studies"
+    )
+    prediction: Prediction = Prediction()
+    power: Power | None = Field(
+        default=None, description="Power for a next study. With it, `data` may be left out"
+    )
+
+    @model_validator(mode="before")
+    @classmethod
+    def _planned(cls, value: Any) -> Any:
+        if isinstance(value, dict) and "power" in value and "data" not in value:
+            return value | {"data": PlannedData()}
+        return value
+
+    @property
+    def is_planned(self) -> bool:
+        """A power analysis from stated effects, with no data."""
+        return isinstance(self.data, PlannedData)
 
     @property
     def fits(self) -> list[str]:
