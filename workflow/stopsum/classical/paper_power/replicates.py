@@ -10,6 +10,7 @@ from scipy.special import nbdtr, ndtri, stdtrit
 from stopsum.classical import regressions
 from stopsum.classical.paper_power import cells
 from stopsum.classical.regressions import Fits, Sums
+from stopsum.classical.tally import tally
 from stopsum.core.files import write_json
 from stopsum.core.seeds import study_rng
 
@@ -91,21 +92,6 @@ def estimates(batch: cells.Batch, runs: int, seed: int = 1) -> dict[tuple[str, s
         for key, fits in fit(simulate(batch, min(at_once, runs - done), rng)).items():
             pieces.setdefault(key, []).append([fits.coefficients[:, 1], fits.errors[:, 1]])
     return {key: np.hstack(found) for key, found in pieces.items()}
-
-
-def tally(estimate: np.ndarray, error: np.ndarray, limit: np.ndarray | float) -> dict[str, Any]:
-    """Power among the runs that could be fitted. The others are counted apart."""
-    fitted = np.isfinite(estimate) & (error > 0)
-    rejected, estimate = (np.abs(estimate) > limit * error)[fitted], estimate[fitted]
-    found = {"runs": len(fitted), "failed": int((~fitted).sum())}
-    if len(estimate) < 2:
-        return found | dict.fromkeys(["power", "power_se", "estimate", "estimate_se"], np.nan)
-    return found | {
-        "power": rejected.mean(),
-        "power_se": rejected.std() / np.sqrt(len(estimate)),
-        "estimate": estimate.mean(),
-        "estimate_se": estimate.std() / np.sqrt(len(estimate)),
-    }
 
 
 def cell_rows(batch: cells.Batch, runs: int) -> Iterator[dict[str, Any]]:

@@ -1,0 +1,26 @@
+"""What the steps that write a report's classical sections share."""
+
+import base64
+import io
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from stopsum.classical.files import ClassicalFiles
+from stopsum.study import load_study
+from stopsum.sums.schema import SumsStudy
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+
+def open_study(path: str) -> tuple[SumsStudy, ClassicalFiles]:
+    study = load_study(Path(path))
+    assert isinstance(study, SumsStudy)
+    return study, ClassicalFiles(study.name)
+
+
+def inline(figure: "Figure") -> str:
+    """The source of an image that needs no file."""
+    drawing = io.BytesIO()
+    figure.savefig(drawing, format="svg", metadata={"Date": None})
+    return f"data:image/svg+xml;base64,{base64.b64encode(drawing.getvalue()).decode()}"
