@@ -163,7 +163,9 @@ def simulation_method(
     unit_effect = magnitude_spec(study, observed, family).unit_sd is not None
     assert observed.magnitudes is not None
     counts = fit_counts(x["frequency"], n, offset, count_family, truncated)
-    sizes = fit_magnitudes(x["magnitude"][n > 0], n[n > 0], observed.magnitudes, family, unit_effect)
+    sizes = fit_magnitudes(
+        x["magnitude"][n > 0], n[n > 0], observed.magnitudes, family, unit_effect
+    )
     fits = {"frequency": counts, "magnitude": sizes}
     for part, fit in fits.items():
         if not np.isfinite(fit.covariance).all():

@@ -118,7 +118,8 @@ class SumsStudy(Study):
     ]
     priors: Priors = {}
     simulation: bool | None = Field(
-        default=None, description="Run the simulation method; by default, on small two-level studies"
+        default=None,
+        description="Run the simulation method; by default, on small two-level studies",
     )
     prediction: Prediction = Prediction()
     power: Power | None = Field(

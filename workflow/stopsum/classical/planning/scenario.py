@@ -1,7 +1,7 @@
 """A next study's model and true values, checked before anything is simulated."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -65,30 +65,23 @@ class Scenario:
             self._stop(["with a group term, power.trials must be 2 or more."], study)
 
         n = 2 + np.arange(len(units)) % 2
+        if pilot.model.frequency.spec.hurdle if pilot else self.counts.hurdle:
+            n[-1] = 0  # a model has a hurdle only if some unit is empty
         units, magnitude = units.assign(n=n, total=1.0 * n), study.data.magnitude
         long = pd.DataFrame({magnitude: 1.0 + np.arange(n.sum()) % 2} if magnitude else {})
         try:
             check(self.study, Prepared(long, units, {}))
         except StopsumError as error:
             where = f"{study.path}: power, with {people} people and {self.trials} trial(s) each:"
-            raise StopsumError(*(p.replace(f"{study.path}:", where) for p in error.problems)) from None
-        self.model = self._blank_model(Observed.of(self.study, Prepared(long, units, {})))
+            raise StopsumError(
+                *(p.replace(f"{study.path}:", where) for p in error.problems)
+            ) from None
+        self.model = self.model_of(Observed.of(self.study, Prepared(long, units, {})))
         self.truth = self._truth()
         self.coefficients = true_population(self.model.hierarchy, self.truth)[
             : self.model.hierarchy.n_coefficients
         ]
         self.terms = self._terms()
-
-    def _blank_model(self, observed: Observed) -> SumsModel:
-        """A hurdle needs an empty unit to be part of a model."""
-        has_hurdle = self.pilot.model.frequency.spec.hurdle if self.pilot else self.counts.hurdle
-        if has_hurdle:
-            n = np.r_[0, observed.n[1:]]
-            magnitudes = None if observed.magnitudes is None else observed.magnitudes[: n.sum()]
-            observed = replace(
-                observed, units=observed.units.assign(n=n, total=1.0 * n), magnitudes=magnitudes
-            )
-        return self.model_of(observed)
 
     def model_of(self, observed: Observed) -> SumsModel:
         return build_model(self.study, observed, self.study.fits[0], self.counts)
@@ -140,7 +133,11 @@ class Scenario:
     def _recoded(self, coefficients: np.ndarray) -> dict[str, float]:
         """center(x) and scale(x) follow the rows at hand, so the same line needs new numbers."""
         assert self.pilot
-        old, new, units = self.pilot.model.hierarchy, self.model.hierarchy, self.model.observed.units
+        old, new, units = (
+            self.pilot.model.hierarchy,
+            self.model.hierarchy,
+            self.model.observed.units,
+        )
         recoded = {}
         for part in old.parts:
             values = old.typical(part, units, coefficients)

@@ -141,7 +141,9 @@ def bayesian_check(scenario: Scenario, count: int, cores: int = 1) -> dict[str, 
 def _agreement(pairs: pd.DataFrame) -> list[dict[str, Any]]:
     """They agree if their intervals are alike in width, and their estimates in place."""
     found = []
-    for (part, term), rows in pairs.dropna().groupby(["part", "term"], sort=False) if len(pairs) else ():
+    for (part, term), rows in (
+        pairs.dropna().groupby(["part", "term"], sort=False) if len(pairs) else ()
+    ):
         scale = rows["bayesian_half_width"].mean()
         width = rows["half_width"].mean() / scale
         apart = np.sqrt(((rows["estimate"] - rows["bayesian_estimate"]) ** 2).mean()) / scale
