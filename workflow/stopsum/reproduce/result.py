@@ -18,6 +18,12 @@ class Result:
     expected: str
     ours: str
     status: Literal["passed", "failed", "held", "not held", "not checkable", "for comparison"]
+    note: str = ""  # how it was judged, or why it could not be
+
+
+def claim(words: str, ours: str, holds: bool, criterion: str) -> Result:
+    """A published claim that does not hold is reported, and fails nothing."""
+    return Result(words, "stated in words", ours, "held" if holds else "not held", criterion)
 
 
 def judged(quantity: str, expected: str, ours: str, passed: bool) -> Result:

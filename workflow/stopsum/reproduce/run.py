@@ -1,7 +1,9 @@
 """Running the suites, and reporting them."""
 
 import importlib
+from collections import Counter
 from dataclasses import asdict
+from pathlib import Path
 from typing import Any
 
 from stopsum.core.files import read_json, write_json
@@ -25,7 +27,9 @@ def _results(name: str) -> list[dict[str, Any]]:
 
 def write_reproduction(*names: str) -> None:
     suites = {SUITES[name].title: _results(name) for name in names}
-    write_page(REPRODUCTION, "reproduction.html", suites=suites)
+    fragments = [Path(file) for name in names for file in SUITES[name].files]
+    sections = [file.read_text(encoding="utf-8") for file in fragments if file.suffix == ".html"]
+    write_page(REPRODUCTION, "reproduction.html", suites=suites, sections=sections)
 
 
 def require_passes(*names: str) -> None:
@@ -38,7 +42,9 @@ def require_passes(*names: str) -> None:
                 f"{r['quantity']}: expected {r['expected']}, got {r['ours']}" for r in failed
             ]
             passed = sum(result["status"] == "passed" for result in results)
-            print(f"{suite.title}: {passed} passed, {len(failed)} failed")
+            others = Counter(r["status"] for r in results if r["status"] not in ("passed", "failed"))
+            rest = "".join(f", {count} {status}" for status, count in others.items())
+            print(f"{suite.title}: {passed} passed, {len(failed)} failed{rest}")
         else:
             print(f"{suite.title}: SKIPPED ({'no data' if suite.quick else 'not a quick check'})")
     if failures:

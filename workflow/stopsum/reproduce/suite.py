@@ -9,5 +9,5 @@ class Suite:
 
     title: str
     studies: tuple[str, ...] = ()  # bundled studies whose results it reads
-    files: tuple[str, ...] = ()  # other outputs of the workflow that it reads
+    files: tuple[str, ...] = ()  # other outputs that it reads; HTML joins the page
     quick: bool = False  # part of reproduce_quick
