@@ -22,7 +22,9 @@ def _aggregate(*arguments: object) -> str:
     python, ready = folder / "bin" / "python", folder / "installed"
     if not ready.exists():
         subprocess.run([sys.executable, "-m", "venv", folder], check=True)
-        subprocess.run([python, "-m", "pip", "install", "--quiet", AGGREGATE], check=True)
+        subprocess.run(
+            [python, "-m", "pip", "install", "-q", "--no-compile", AGGREGATE], check=True
+        )
         ready.touch()
     command = [python, "-I", PEERS / "aggregate_fft.py", *map(str, arguments)]
     return subprocess.run(command, stdout=subprocess.PIPE, check=True, text=True).stdout

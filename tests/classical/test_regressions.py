@@ -46,7 +46,9 @@ def test_truncated_counts_agree_with_statsmodels(x, rng):
     n = rng.poisson(np.exp(0.5 * x[:, 1]) * rng.gamma(2, 0.5, 400))
     x, n = x[n > 0], n[n > 0]
     ours = fit_counts(x, n, np.zeros(len(n)), "negative_binomial", truncated=True)
-    theirs = sm.TruncatedLFNegativeBinomialP(n, x).fit(disp=0, maxiter=200)
+    # Its default optimiser steps to a negative dispersion, and stops there.
+    simplex = {"method": "nm", "maxiter": 2000, "xtol": 1e-6, "disp": 0}
+    theirs = sm.TruncatedLFNegativeBinomialP(n, x).fit([0.1, 0.1, 0.1, 1], **simplex)
     assert np.r_[ours.coefficients[0], ours.dispersion] == pytest.approx(theirs.params, abs=2e-3)
 
 

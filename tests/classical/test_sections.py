@@ -3,7 +3,6 @@
 import numpy as np
 import pandas as pd
 import pytest
-from support import stopsum, write_study
 
 from stopsum import steps
 from stopsum.classical import prediction, prediction_section, simulation_section
@@ -13,6 +12,7 @@ from stopsum.classical.simulation_method import simulation_method
 from stopsum.plan import Plan
 from stopsum.study import load_study
 from stopsum.sums.data import Observed
+from support import stopsum, write_study
 
 STUDY = """
 model: sums
@@ -90,7 +90,9 @@ def test_the_simulation_method_keeps_the_mean_with_empty_units(tmp_path, rng):
     group = np.arange(400) % 2
     n = rng.poisson(0.5 + 0.5 * group)
     z = rng.gamma(4, 50, n.sum())
-    units = pd.DataFrame({"person": range(400), "group": pd.Categorical.from_codes(group, ["a", "b"])})
+    units = pd.DataFrame(
+        {"person": range(400), "group": pd.Categorical.from_codes(group, ["a", "b"])}
+    )
     observed = Observed(units.assign(n=n, total=np.bincount(np.arange(400).repeat(n), z, 400)), z)
     found = simulation_method(study, observed, "gamma", 500).effects.set_index("part")["mean"]
     assert found["total"] == pytest.approx(np.log(n[1::2].sum() / n[::2].sum()), abs=0.025)

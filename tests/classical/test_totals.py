@@ -80,7 +80,8 @@ def test_a_heavy_tail_leaves_the_body_precise():
 
 def test_the_normal_power_beats_the_normal():
     normal, bent, exact = (
-        total_distribution(Count.poisson(50), GAMMA, m) for m in ("normal", "normal_power", "series")
+        total_distribution(Count.poisson(50), GAMMA, m)
+        for m in ("normal", "normal_power", "series")
     )
     assert normal.quantile(0.99) == pytest.approx(stats.norm(exact.mean, exact.sd).ppf(0.99))
     assert normal.quantile(0.99) != pytest.approx(exact.quantile(0.99), rel=1e-2)

@@ -42,7 +42,9 @@ def require_passes(*names: str) -> None:
                 f"{r['quantity']}: expected {r['expected']}, got {r['ours']}" for r in failed
             ]
             passed = sum(result["status"] == "passed" for result in results)
-            others = Counter(r["status"] for r in results if r["status"] not in ("passed", "failed"))
+            others = Counter(
+                r["status"] for r in results if r["status"] not in ("passed", "failed")
+            )
             rest = "".join(f", {count} {status}" for status, count in others.items())
             print(f"{suite.title}: {passed} passed, {len(failed)} failed{rest}")
         else:

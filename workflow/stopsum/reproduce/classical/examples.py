@@ -69,7 +69,9 @@ def _portal() -> Iterator[Result]:
         yield _replica(f"Portal (1.3): {term} on frequency", printed, ours)
     for term, printed in ((LEFT, "0.111, t = 1.4"), (RIGHT, "0.098, t = 1.2")):
         mean, sd = found.loc[f"magnitude {term}", ["mean", "sd"]]
-        yield _replica(f"Portal (1.3): {term} on duration", printed, f"{mean:.3f}, t = {mean / sd:.1f}")
+        yield _replica(
+            f"Portal (1.3): {term} on duration", printed, f"{mean:.3f}, t = {mean / sd:.1f}"
+        )
     total = found.loc[f"total {LEFT}"]
     yield _replica(f"Portal (1.3): {LEFT} on the total", "0.247 [0.048, 0.444]", _interval(total))
     implied = np.hypot(0.135 / norm.isf(0.07), 0.111 / 1.4) * norm.isf(0.025)
@@ -195,7 +197,9 @@ def _cards() -> Iterator[Result]:
 def results() -> Iterator[Result]:
     units = tidy_tables("advertisement_gaze")["units"]
     for column, printed in {"participant": 185, "element": 3, "advertisement": 48}.items():
-        yield near(f"Advertisements (1.1): {column}s in the replica", units[column].nunique(), printed, 0)
+        yield near(
+            f"Advertisements (1.1): {column}s in the replica", units[column].nunique(), printed, 0
+        )
     for example in (_portal, _methods, _charity, _cards):
         yield from example()
     for quantity, value in WITHOUT_OURS.items():

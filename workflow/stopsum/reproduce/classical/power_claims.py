@@ -35,7 +35,9 @@ def _design(table: pd.DataFrame) -> Iterator[Result]:
     }.items():
         ours = f"{magnitude.mean():.0f}, {magnitude.std():.0f}"
         yield Result(f"{name}: mean, SD", "about 1000, about 500", ours, "for comparison")
-    totals = matched(table).query("part == 'total' and scenario not in ['no effect', 'same, unequal']")
+    totals = matched(table).query(
+        "part == 'total' and scenario not in ['no effect', 'same, unequal']"
+    )
     for distribution, rows in totals.groupby("distribution"):
         yield near(f"Cells with {distribution} magnitudes", len(rows), 120, 0)
     yield near("Runs a cell", table["runs"].min(), 10_000, 0)
@@ -55,10 +57,11 @@ def _bias(table: pd.DataFrame) -> Iterator[Result]:
     only = table.query("scenario == 'frequency only' and part != 'magnitude'")
     for (part, model), rows in only.groupby(["part", "model"]):
         away = rows["bias"] * np.sign(rows["truth"])
+        share = (away / rows["truth"].abs()).mean()
         error = np.sqrt((rows["estimate_se"] ** 2).sum()) / len(rows)
         yield claim(
             f"Frequency effects are over-estimated in the {model} model of the {part}",
-            f"by {away.mean():.4f} (error {error:.4f}), or {(away / rows['truth'].abs()).mean():.1%}",
+            f"by {away.mean():.4f} (error {error:.4f}), or {share:.1%}",
             away.mean() > 3 * error,
             "The mean bias away from zero is over three Monte Carlo errors.",
         )
@@ -93,7 +96,7 @@ def _power(table: pd.DataFrame) -> Iterator[Result]:
     gap = (both["gamma"] - power).abs()["total"].drop(["no effect", "opposite, by magnitude"])
     yield claim(
         "The gamma model gives very similar power to the lognormal",
-        f"for sums, {100 * gap.mean():.1f} points apart on average and {100 * gap.max():.1f} at most",
+        f"sums: {100 * gap.mean():.1f} points apart on average, {100 * gap.max():.1f} at most",
         gap.max() < 0.1,
         "Under 10 points apart in every cell.",
     )

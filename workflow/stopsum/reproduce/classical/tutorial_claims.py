@@ -22,7 +22,7 @@ UNCHECKED = {
     "The adaptation stage is short, and ends once each person has 20 unique particles": (
         "It describes one run of the R package, whose length is not printed."
     ),
-    "The response times and accuracies of Table 2.2": "The model uses neither, so they are not read.",
+    "The response times and accuracies of Table 2.2": "The model reads neither.",
 }
 
 
@@ -84,7 +84,7 @@ def results() -> Iterator[Result]:
     yield claim(
         "Words lie above non-words, and the criterion lies between them",
         f"criteria {criteria[0]:.2f} and {criteria[1]:.2f}; word means from {d.min():.2f}",
-        0 < criteria.min() and criteria.max() < d.min(),
+        criteria.min() > 0 and criteria.max() < d.min(),
         "For the posterior means of the group.",
     )
     yield claim(
