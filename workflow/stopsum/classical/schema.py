@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, BeforeValidator, Field
 
-from stopsum.core.schema import Names, Section
+from stopsum.core.schema import Names, OneOrMore, Section
 
 PARTS = ("frequency", "magnitude", "total")
 
@@ -20,7 +20,7 @@ def _number_or_log(value: Any) -> Any:
     return value
 
 
-Listed = BeforeValidator(lambda value: value if isinstance(value, list) else [value])
+NumberOrLog = Annotated[float, BeforeValidator(_number_or_log, json_schema_input_type=float | str)]
 Ascending = AfterValidator(lambda values: sorted(set(values)))
 OneToTwenty = Field(min_length=1, max_length=20)
 
@@ -30,22 +30,22 @@ class Prediction(Section):
         default=None, description="A file of new units, to predict each and their sum"
     )
     quantiles: Annotated[
-        list[Annotated[float, Field(ge=0.001, le=0.999)]], OneToTwenty, Listed, Ascending
+        list[Annotated[float, Field(ge=0.001, le=0.999)]], OneToTwenty, OneOrMore, Ascending
     ] = Field(default=[0.05, 0.5, 0.95], description="The last also gets the mean beyond it")
 
 
 class Power(Section):
-    people: Annotated[list[Annotated[int, Field(ge=4)]], OneToTwenty, Listed, Ascending] = Field(
+    people: Annotated[list[Annotated[int, Field(ge=4)]], OneToTwenty, OneOrMore, Ascending] = Field(
         description="Numbers of people to try, all groups together"
     )
-    trials: Annotated[list[Annotated[int, Field(ge=1)]], OneToTwenty, Listed, Ascending] | None = (
-        Field(default=None, description="Units a person; by default the pilot's, or one a cell")
-    )
+    trials: (
+        Annotated[list[Annotated[int, Field(ge=1)]], OneToTwenty, OneOrMore, Ascending] | None
+    ) = Field(default=None, description="Units a person; by default the pilot's, or one a cell")
     terms: Names | None = Field(default=None, description="As in effects.csv; by default all")
     within: Names | None = Field(
         default=None, description="With no data: the predictors that vary within a person"
     )
-    parameters: dict[str, Annotated[float, BeforeValidator(_number_or_log)]] = Field(
+    parameters: dict[str, NumberOrLog] = Field(
         default={}, description="Named as in parameters.csv; they replace a pilot's estimates"
     )
     target: float = Field(default=0.8, gt=0, lt=1)

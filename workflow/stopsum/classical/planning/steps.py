@@ -101,8 +101,10 @@ def smallest(rows: pd.DataFrame, target: float) -> pd.Series | None:
 
 def bayesian_check(scenario: Scenario, count: int, cores: int = 1) -> dict[str, Any]:
     """The first simulated studies of a design, by the stand-in and by the Bayesian fit."""
+    from stopsum.core.programs import executable
     from stopsum.core.sampling import fit_model
 
+    executable(scenario.model.program)  # so that a failed build is not counted as failed fits
     study, pairs, failed = scenario.study, [], 0
     quick = StandIn(scenario)(scenario.studies(count))
     tails = [(1 - study.interval) / 2, (1 + study.interval) / 2]
