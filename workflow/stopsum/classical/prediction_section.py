@@ -11,9 +11,10 @@ from stopsum.core.design import is_factor
 from stopsum.core.diagnostics import shortfalls
 from stopsum.core.posterior import load_posterior
 from stopsum.core.prepared import load_prepared, write_csv
-from stopsum.core.reading import read_file
+from stopsum.core.schema import Source
 from stopsum.core.seeds import study_rng
-from stopsum.core.table import Roles, Table, absent, stop_on, yaml_text
+from stopsum.core.table import Roles, absent, stop_on, yaml_text
+from stopsum.datasets.tidy import read_source
 from stopsum.errors import StopsumError
 from stopsum.report.pages import write_page
 from stopsum.sums.model import SumsModel
@@ -31,7 +32,9 @@ def read_rows(study: SumsStudy, model: SumsModel) -> tuple[pd.DataFrame, pd.Data
             f"{study.path}: prediction.rows: there is no file '{study.prediction.rows}'. "
             "Paths start from the study file's folder."
         )
-    table = Table.join({str(path): read_file(path)})
+    # It is read as a units table would be, so that ids and labels are spelt as in the fit.
+    data = study.data.model_copy(update={"units": Source(path=study.prediction.rows)})
+    table = read_source(study.model_copy(update={"data": data}), "units")
     formulas = [part.formula for part in model.hierarchy.parts.values()]
     predictors = list(dict.fromkeys(c for formula in formulas for c in formula.predictors))
     stop_on(absent([*predictors, *filter(None, [exposure])], table))
