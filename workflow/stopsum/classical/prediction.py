@@ -117,23 +117,26 @@ class Predictor:
         log_chance, log_count, log_total = self.expected.by_row(rows)
         log_mean = predictors["frequency"] + self.model.observed.log_exposure(rows)
         chance = np.exp(np.minimum(log_chance, 0))
-        return _Units(predictors, log_mean, chance, np.exp(log_count), chance * np.exp(log_total))
+        mean = chance * np.exp(log_total)
+        return _Units(predictors, log_mean, chance, np.exp(log_count), mean)
 
     def _positive_totals(
         self, units: _Units, draw: int, rows: np.ndarray, rng: np.random.Generator
     ) -> np.ndarray:
-        def value(part: str, absent: float = 0.0) -> np.ndarray | float:
+        def value(part: str, absent: float = 0.0) -> np.ndarray:
             if part in units.predictors:
                 return units.predictors[part][draw, rows]
             at = self.hierarchy.coefficients.get(part)
-            return absent if at is None else self.values[draw, at.start]
+            return np.asarray(absent if at is None else self.values[draw, at.start])
 
         if not len(rows):
             return np.empty(0)
         family, log_mean = self.model.frequency.family, units.log_mean[draw, rows]
         n = draw_positive_counts(family, log_mean, float(value("count_dispersion")), rng)
-        location = value("magnitude") + value("kappa") * (np.log(n) - np.logaddexp(0, log_mean))
-        scale = np.exp(rng.normal(location, np.exp(value("unit_sd", -np.inf))))
+        gap = np.log(n) - np.logaddexp(0, log_mean)
+        location = value("magnitude") + value("kappa") * gap
+        unit_sd = np.exp(value("unit_sd", -np.inf))
+        scale = np.exp(location + unit_sd * rng.standard_normal(len(n)))
         spread = np.exp(value("dispersion"))
         return scale * draw_noise_sums(self.model.magnitude.spec.family, n, spread, rng)
 

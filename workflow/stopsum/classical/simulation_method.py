@@ -131,7 +131,7 @@ def fit_magnitudes(
     def log_likelihood(coefficients: np.ndarray, log_sd: float, log_shape: float = 0.0) -> float:
         shape = np.exp(log_shape)
         away = np.log(shape * raw.first[0]) - x @ coefficients
-        mixed = log_normal_mixture(n * shape, away, np.exp(2 * log_sd))
+        mixed = log_normal_mixture(n * shape, away, np.asarray(np.exp(2 * log_sd)))
         plain = shape * (logs.first[0] - n * np.log(raw.first[0])) - n * gammaln(shape)
         return float((mixed + plain).sum())
 
