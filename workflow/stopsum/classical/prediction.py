@@ -97,7 +97,7 @@ class Predictor:
 
     def _units(self, frame: pd.DataFrame, repeats: int, rng: np.random.Generator | None) -> _Units:
         """The rows `repeats` times over. New members' effects are drawn each time, or are zero."""
-        predictors = {
+        predictors: dict[str, np.ndarray] = {
             part: np.tile((self.hierarchy.matrix_for(part, frame) @ self.values.T).T, repeats)
             for part in BY_ROW
             if part in self.hierarchy.parts
@@ -107,10 +107,12 @@ class Predictor:
                 continue
             first, member = distinct_by(frame, block.grouping)
             noise = rng.standard_normal((len(root), repeats * len(first), len(block.terms)))
-            effects = (noise @ root.mT).reshape(len(root), repeats, len(first), -1)[:, :, member]
+            effects: np.ndarray = (noise @ root.mT).reshape(len(root), repeats, len(first), -1)
+            effects = effects[:, :, member]
             for part, design in block.designs.items():
                 own = [at for at, term in enumerate(block.terms) if term[0] == part]
-                shift = np.vecdot(effects[..., own], design.matrix(frame) * is_new[:, None])
+                columns: np.ndarray = design.matrix(frame) * is_new[:, None]
+                shift = (effects[..., own] * columns).sum(axis=-1)
                 predictors[part] += shift.reshape(len(root), -1)
         rows = frame.iloc[np.tile(np.arange(len(frame)), repeats)]
         self.expected.predictors = predictors
