@@ -6,15 +6,15 @@ rate <- given[1]
 # The recursion cannot start at a large mean, so its manual halves the mean and convolves.
 halvings <- max(0, ceiling(log2(rate / 700)))
 solve_at <- function(step) {
-  severity <- discretize(pgamma(x, 2, scale = 500), 0, 12000, step, method = "unbiased",
+  severity <- discretize(pgamma(x, 2, scale = 500), 0, 14000, step, method = "unbiased",
                          lev = levgamma(x, 2, scale = 500))
   total <- aggregateDist("recursive", model.freq = "poisson", model.sev = severity,
                          lambda = rate / 2^halvings, convolve = halvings, x.scale = step,
-                         maxit = 1e7, tol = 1e-8)
+                         maxit = 1e5, tol = 1e-7)
   unname(c(VaR(total, 0.995), CTE(total, 0.995)))
 }
 # A quantile is a grid point, so a step of over 0.2% of it is accurate only by luck.
-step <- 12000 / ceiling(12000 / min(2e-3 * given[2], 1000))
+step <- 14000 / ceiling(14000 / min(2e-3 * given[2], 1000))
 while (max(abs(solve_at(step) / given[2:3] - 1)) > 1e-3) step <- step / 2
 repeats <- 0
 start <- proc.time()

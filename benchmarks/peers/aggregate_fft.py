@@ -18,7 +18,7 @@ def solve_at(log2: int, step: float) -> list[float]:
 
 
 # The shortest grid that holds the total, and on it the fewest points that are accurate.
-span = max(1.2 * quantile, 12_000)
+span = max(1.2 * quantile, 14_000)
 log2 = 8
 while span / 2**log2 > 2e-3 * quantile or any(
     abs(found / exact - 1) > 1e-3
