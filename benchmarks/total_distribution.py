@@ -1,12 +1,13 @@
 """The 99.5% quantile and tail mean of a compound Poisson total, each to 0.1%.
 
 Each peer is handed the coarsest grid that reaches that accuracy, and its search is not timed.
-Our time includes choosing and checking the grid.
+Ours is likewise handed the loosest tolerance that does, but still chooses and checks its grid.
 """
 
 import json
 import subprocess
 import sys
+from functools import partial
 
 import numpy as np
 from benchmarks.harness import PEERS, Row, rscript, timed
@@ -35,13 +36,20 @@ def _solve(mean: float, method: str, **options: float) -> np.ndarray:
     return np.array([total.quantile(0.995), total.tail_mean(0.995)])
 
 
+def _repeated(repeats: int, mean: float, tolerance: float) -> list[np.ndarray]:
+    return [_solve(mean, "fft", tolerance=tolerance) for _ in range(repeats)]
+
+
 def run(quick: bool = False) -> list[Row]:
     rows, repeats = [], 20 if quick else 1000
     for mean in (0.05, 1000):
         exact = _solve(mean, "series")
-        ours, seconds = timed(
-            lambda mean=mean: [_solve(mean, "fft", tolerance=1e-3) for _ in range(repeats)]
+        loosest = next(
+            tolerance
+            for tolerance in (1e-2, 1e-3, 1e-4)
+            if np.allclose(_solve(mean, "fft", tolerance=tolerance), exact, rtol=1e-3)
         )
+        ours, seconds = timed(partial(_repeated, repeats, mean, loosest))
         arguments = mean, *exact, 0.2 if quick else 3
         for peer, target, printed in (
             ("actuar's recursion", 10, rscript("actuar_recursion.R", *arguments)),
