@@ -165,3 +165,23 @@ def test_two_ratings_cannot_give_an_sd_ratio(ratings, tmp_path):
 def test_a_wide_tables_own_stimulus_column_is_never_replaced(tmp_path):
     table = {"stimulus": ["a", "b"], "H": [5, 6], "M": [5, 4], "FA": [1, 2], "CR": [9, 8]}
     assert "Rename yours" in refusal(tmp_path, WIDE.replace("person", "stimulus"), trials=table)
+
+
+def test_a_wide_tables_row_of_totals_is_not_a_person(tmp_path):
+    table = "person,H,M,FA,CR\na,5,5,1,9\nb,6,4,2,8\nTotal,11,9,3,17\n"
+    assert "row 4, column 'person': 'Total' looks like" in refusal(tmp_path, WIDE, trials=table)
+
+
+def test_letter_case_does_not_change_the_answers(trials, ratings, read):
+    words = np.array(["no", "maybe", "yes"])[(ratings["said"] - 1) // 2]
+    scale = study("{column: said, scale: [no, maybe, yes], signal: yes}")
+    accuracy = study(None, data="accuracy: {column: said, correct: right}")
+    right = np.where(trials["item"] == trials["said"], "right", "wrong")
+    for text, table in [
+        (scale, ratings.assign(said=words)),
+        (accuracy, trials.assign(said=right)),
+        (study(), trials),
+    ]:
+        shouted = table.assign(said=table["said"].str.upper(), item=table["item"].str.title())
+        text += "factors: {item: [new, old]}"
+        np.testing.assert_array_equal(read(text, shouted).counts, read(text, table).counts)

@@ -27,17 +27,26 @@ def prepare(study: SdtStudy, sources: Mapping[str, Table]) -> Prepared:
     cell_columns = list(dict.fromkeys([*groupings, *person, *predictors, stimulus]))
     _check_columns(study, table, cell_columns)
 
+    on_all = [c for part, f in formulas.items() if part not in ON_SIGNALS for c in f.columns]
+
+    def typed(table: Table, columns: list[str], is_signal: np.ndarray) -> pd.DataFrame:
+        rows = table.typed([c for c in columns if c in (*on_all, *person, stimulus)], roles)
+        on_signals = table.subset(is_signal).typed([c for c in columns if c not in rows], roles)
+        return rows.join(on_signals.set_index(np.flatnonzero(is_signal)))[columns]
+
     table, sizes, ledger = _exclude(study, table, roles)
     if data.outcomes:
+        # Checked first as the user sees them, so that each problem names a row once.
+        used = sizes.any(axis=1)
+        own = [column for column in cell_columns if column != stimulus]
+        typed(table.subset(used), own, sizes[used, :2].any(axis=1))
+        stop_on(table.problems)
         table, sizes = as_long(table, sizes)
     # A row that stands for no trial may be an impossible cell, with its predictors empty.
-    table, sizes = table.subset(sizes.ravel() > 0), sizes[sizes > 0]
+    table, sizes = table.subset(sizes > 0), sizes[sizes > 0]
 
     is_signal = signal_trials(study, table)
-    on_all = [c for part, f in formulas.items() if part not in ON_SIGNALS for c in f.columns]
-    rows = table.typed([c for c in cell_columns if c in (*on_all, *person, stimulus)], roles)
-    on_signals = table.subset(is_signal).typed([c for c in cell_columns if c not in rows], roles)
-    rows = rows.join(on_signals.set_index(np.flatnonzero(is_signal)))[cell_columns]
+    rows = typed(table, cell_columns, is_signal)
     rows[response] = read_answers(study, table, is_signal)
     answers = list(rows[response].cat.categories)
     if not table.problems and not set(answers) <= set(study.factors.get(response, answers)):
