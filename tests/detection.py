@@ -38,4 +38,6 @@ def answered(trials, rng, d, thresholds, sigma=1.0):
     evidence = np.where(trials["item"] == "old", d + sigma * noise, noise)
     thresholds = np.atleast_2d(thresholds)
     passed = (evidence[:, None] > thresholds).sum(axis=1)
-    return trials.assign(said=passed + 1 if thresholds.shape[1] > 1 else np.where(passed, "old", "new"))
+    return trials.assign(
+        said=passed + 1 if thresholds.shape[1] > 1 else np.where(passed, "old", "new")
+    )
