@@ -27,7 +27,7 @@ def _aggregate(*arguments: object) -> str:
             [python, "-m", "pip", "install", "-q", "--no-compile", AGGREGATE], check=True
         )
         ready.touch()
-    command = [python, "-I", PEERS / "aggregate_fft.py", *map(str, arguments)]
+    command = list(map(str, [python, "-I", PEERS / "aggregate_fft.py", *arguments]))
     return subprocess.run(command, stdout=subprocess.PIPE, check=True, text=True).stdout
 
 

@@ -138,7 +138,7 @@ class Scenario:
             self.model.hierarchy,
             self.model.observed.units,
         )
-        recoded = {}
+        recoded: dict[str, float] = {}
         for part in old.parts:
             values = old.typical(part, units, coefficients)
             solved = np.linalg.lstsq(new.designs[part].matrix(units), values)[0]
