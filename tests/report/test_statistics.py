@@ -73,8 +73,7 @@ def test_the_log_prior_is_that_of_the_prior_draws(huang_wand, rng):
 
     def log_density(coefficients, sds, r):
         terms = log_prior_terms(hierarchy, prior, posterior_of(coefficients, sds, r))
-        # Huang and Wand's is a density of the covariance, and not of the SDs and correlation.
-        return sum(terms.values()) + huang_wand * 2 * np.log(sds[0]).sum(axis=1)
+        return sum(terms.values())
 
     step, here = 1e-6, log_density(coefficients, sds, r)
     centred = coefficients - prior.location

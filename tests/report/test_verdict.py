@@ -63,6 +63,14 @@ def test_one_wild_participant(rounds, formula, tmp_path, rng):
     assert "stands apart: person 11" in alarms
 
 
+def test_one_huge_claim_decides_an_effect(tmp_path, rng):
+    data = events(design(200), rng, mean_count=2).reset_index(drop=True)
+    data.loc[0, "z"] = 40_000
+    text = sums_study(magnitude={"unit_effect": False}, frequency={"family": "poisson"})
+    alarms = reported(tmp_path, text, events=data).alarms
+    assert f"decides an effect: without person {data['person'][0]}," in alarms
+
+
 def test_one_wild_observer(tmp_path, rng):
     data = trials(rng, np.where(np.arange(24) == 5, -2.0, 2.0), people=24)
     alarms = reported(tmp_path, detection.study(), thorough=False, trials=data).alarms

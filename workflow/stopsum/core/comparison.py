@@ -16,6 +16,7 @@ from stopsum.core.wording import counted
 
 NEGLIGIBLE = 4.0  # a difference in elpd
 INFLUENTIAL = 5
+DECISIVE = 2.5  # posterior SDs that one point may move an effect
 PLOTTED = 300
 
 
@@ -69,6 +70,7 @@ def compare_fits(
         compared.tables.append(_deviance(compared.entries))
         name, first = next(iter(compared.entries.items()))
         compared.tables += [_influence(first, found[name], what) for what in first.scores.loo]
+        compared.warnings += _decisive(compared.tables[-1]) if first.scores.loo else []
     return compared
 
 
@@ -80,7 +82,9 @@ def _deviance(entries: dict[str, Entry]) -> Listing:
     ]
     table = pd.DataFrame(rows, columns=["Part", "Model", "Mean deviance", "pD", "DIC"])
     table = pd.concat(group for _, group in table.groupby("Part", sort=False))
-    caption = "Deviance of each part, given the group effects. Within a part, lower is better."
+    has_groups = any(entry.scoring.model.hierarchy.blocks for entry in entries.values())
+    given = ", given the group effects" * has_groups
+    caption = f"Deviance of each part{given}. Within a part, lower is better."
     return Listing("deviance", "comparison", caption, table)
 
 
@@ -191,3 +195,13 @@ def _influence(entry: Entry, findings: Findings, what: str) -> Listing:
         "One of high Pareto k may move it further, or change its interval."
     )
     return Listing(f"influential_{what}s", "fit", caption, pd.DataFrame(rows, columns=headings))
+
+
+def _decisive(influence: Listing) -> list[str]:
+    return [
+        f"One case decides an effect: without {name}, {effect} would move by about "
+        f"{abs(shift):.0f} posterior SDs. Its interval is too narrow to show that, so report the "
+        "results with and without it."
+        for name, effect, shift, _ in influence.rows.head(1).to_numpy()
+        if abs(shift) > DECISIVE
+    ]

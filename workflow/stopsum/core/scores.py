@@ -14,6 +14,7 @@ from stopsum.core.posterior import Posterior
 from stopsum.core.refit import sample_without
 
 MAX_ROUNDS = 8  # each mends one point of every person
+MAX_INTEGRATED = 3000  # points times effects of a person, past which a refit is cheaper
 MAX_REFITS = 5
 FOLD_SHARE = 0.05  # of the points, that one refit may leave out while refits are to be had
 # Past the widest so many points, weights this even are used as they are, with no Pareto fit.
@@ -77,12 +78,13 @@ def score(scoring: Scoring, posterior: Posterior, by_person: bool, seed: int) ->
     people = People(scoring, sample.values.mean(axis=0)) if scoring.person else None
     # With few points a person, each has a strong hold on the person's effects, and importance
     # sampling flatters a fit, the more so the fewer its draws. So those effects always go.
-    is_thin = people and people.blocks and np.bincount(people.of_point).max() <= MAX_ROUNDS
+    integrates = people and people.blocks and len(weights) * people.size <= MAX_INTEGRATED
+    is_thin = people and integrates and np.bincount(people.of_point).max() <= MAX_ROUNDS
     loo = scores.loo[scoring.point] = psis(pointwise, weights, each, sample.index, not is_thin)
-    if people and (by_person or (people.blocks and (is_thin or len(loo.high)))):
+    if people and (by_person or (integrates and (is_thin or len(loo.high)))):
         sample = Sample.of(posterior, hierarchy, len(weights) * max(2 * people.size, 1))
         of_people = people.log_likelihood(sample)
-        if people.blocks:
+        if integrates:
             _integrate_people(loo, each if is_thin else loo.high, people, sample, of_people)
     _refit(
         loo,

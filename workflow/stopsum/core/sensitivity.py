@@ -24,7 +24,7 @@ CONFLICT, DECIDES = "prior conflicts with the data", "prior outweighs the data"
 def log_prior_terms(
     hierarchy: Hierarchy, prior: Prior, posterior: Posterior
 ) -> dict[str, np.ndarray]:
-    """Each factor of the population parameters' prior by draw, up to a constant, no Jacobians."""
+    """Each factor of the population parameters' prior by draw, on their natural scale."""
     gaps = (posterior.pooled_coefficients @ prior.combination.T - prior.location) / prior.scale
     terms = dict(zip(map(" ".join, hierarchy.coefficient_names), -0.5 * gaps.T**2, strict=True))
     sds, correlations = (np.concatenate(x) for x in (posterior.sds, posterior.correlations))
@@ -40,6 +40,8 @@ def log_prior_terms(
             precisions = np.diagonal(np.linalg.inv(matrix), axis1=1, axis2=2)
             density = -(1 + size) * log_determinant
             density -= (1 + size / 2) * np.log1p(2 * precisions).sum(axis=1)
+            # As a density of the SDs and correlations, like the default prior.
+            density += size / 2 * np.log(np.diagonal(matrix, axis1=1, axis2=2)).sum(axis=1)
         name = f"the covariance by {block.name}"
         terms[name] = terms.get(name, 0) + density
     return terms
@@ -98,4 +100,5 @@ def prior_sensitivity(
                 f"{' '.join(list(shown)[worst])} would {change}. This comes from the prior on "
                 f"{listed(blamed)}. Set a wider one under priors, or say why it is justified."
             )
-    return Listing("prior_sensitivity", "sensitivity", caption, table), warnings[:1]
+    folded = not warnings and len(table) > 15
+    return Listing("prior_sensitivity", "sensitivity", caption, table, folded), warnings[:1]

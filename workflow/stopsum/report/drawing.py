@@ -18,6 +18,7 @@ from stopsum.core.files import atomic, write_json
 COLOURS = ["#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9"]
 INK = "#222222"
 WIDTH = 8.0  # inches
+CHARACTER = 0.075  # inches
 
 matplotlib.rcParams.update(
     {
@@ -53,32 +54,44 @@ def panels(count: int, columns: int, height: float) -> tuple[Figure, np.ndarray]
     return figure, axes[:count]
 
 
-def wrapped(label: str, width: int = 32) -> str:
+def wrapped(label: str, width: int = 32, lines: int = 2) -> str:
     """So that a long name cannot squeeze the axes out of a figure."""
-    return textwrap.fill(label, width, max_lines=2, placeholder="\N{HORIZONTAL ELLIPSIS}")
+    return textwrap.fill(label, width, max_lines=lines, placeholder="\N{HORIZONTAL ELLIPSIS}")
+
+
+def _label(value: float, _: int | None = None) -> str:
+    return f"{round(value, 12):z,.7g}"
 
 
 class _RoundValues(Locator):
-    """A few round numbers on a logarithmic axis, however wide or narrow it is."""
+    """A few round numbers whose labels fit, on a linear axis or on any logarithmic one."""
+
+    def __init__(self, axis: Axis) -> None:
+        self.own = axis
 
     def __call__(self) -> list[float]:
-        assert self.axis
-        low, high = sorted(self.axis.get_view_interval())
-        if high / low < 6:
+        axis = self.own
+        low, high = sorted(axis.get_view_interval())
+        if axis.get_scale() != "log" or high / low < 6:
             ticks = np.array(MaxNLocator(4, steps=[1, 2, 5, 10]).tick_values(low, high))
         else:
             powers = np.arange(np.floor(np.log10(low)), np.ceil(np.log10(high)) + 1)
             steps = [1, 2, 5] if high / low < 11 else [1, 3] if high / low < 100 else [1]
             ticks = np.outer(10 ** powers[powers % -(-len(powers) // 5) == 0], steps).ravel()
-        return list(ticks[(ticks >= low) & (ticks <= high)])
+        ticks = ticks[(ticks >= low) & (ticks <= high)]
+        if len(ticks) > 2 and axis is axis.axes.xaxis:
+            *places, start, end = axis.get_transform().transform(np.r_[ticks, low, high])
+            inches = axis.axes.get_position().width * WIDTH * np.diff(places).min() / (end - start)
+            if inches < CHARACTER * (1 + max(len(_label(tick)) for tick in ticks)):
+                ticks = ticks[::2]
+        return list(ticks)
 
 
 def plain_ticks(axis: Axis) -> None:
     """Few ticks, with numbers written out. Call it once the axis has its scale."""
     axis.set_minor_locator(NullLocator())
-    is_log = axis.get_scale() == "log"
-    axis.set_major_locator(_RoundValues() if is_log else MaxNLocator(4, steps=[1, 2, 5, 10]))
-    axis.set_major_formatter(FuncFormatter(lambda value, _: f"{round(value, 12):z,.7g}"))
+    axis.set_major_locator(_RoundValues(axis))
+    axis.set_major_formatter(FuncFormatter(_label))
 
 
 def save_plots(folder: Path, plots: Iterable[Plot], simulated: bool = False) -> None:

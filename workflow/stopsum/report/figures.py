@@ -10,7 +10,6 @@ from stopsum.core.wording import percent
 from stopsum.report.drawing import COLOURS, INK, Plot, panels, plain_ticks, wrapped
 
 MARKERS = "osD^v"
-DASHES = ["-", "--", "-.", ":"]
 
 
 def shared_plots(summary: dict[str, Any]) -> Iterator[Plot]:
@@ -29,7 +28,8 @@ def _forest(summary: dict[str, Any], effects: pd.DataFrame) -> Plot:
     shown = compared if len(compared) else effects
     parts, terms = (list(shown[column].unique()) for column in ("part", "term"))
     fits = list(summary["fits"])
-    figure, axes = panels(len(parts), 3, 1.2 + len(terms) * (0.2 + 0.08 * len(fits)))
+    columns = 2 if len(parts) == 4 else 3
+    figure, axes = panels(len(parts), columns, 1.2 + len(terms) * (0.2 + 0.08 * len(fits)))
     scale = np.exp if summary["log_scale"] else np.asarray
     handles = {}
     for at, (ax, part) in enumerate(zip(axes, parts, strict=True)):
@@ -46,7 +46,7 @@ def _forest(summary: dict[str, Any], effects: pd.DataFrame) -> Plot:
         if len(compared):
             ax.axvline(float(scale(0)), color=INK, lw=0.6, ls=":")
         ax.set(title=part, ylim=(len(terms) - 0.5, -0.5))
-        ax.set_yticks(range(len(terms)), [wrapped(term) * (at % 3 == 0) for term in terms])
+        ax.set_yticks(range(len(terms)), [wrapped(term) * (at % columns == 0) for term in terms])
         if summary["log_scale"]:
             ax.set(xscale="log", xlabel="ratio" if len(compared) else "expected value")
         else:
@@ -92,11 +92,11 @@ def _chains(name: str, fit: dict[str, Any]) -> Plot:
     """A row of traces, and under it a row of ranks. The energy takes a last column."""
     views, energy = fit["chains"], fit["energy"]
     columns = len(views) + bool(energy)
-    figure, axes = panels(2 * columns, columns, 1.6)
+    figure, axes = panels(2 * columns, columns, 1.7)
     for top, below, (parameter, view) in zip(axes, axes[columns:], views.items(), strict=False):
         draws, excess = np.array(view["trace"]).T, np.array(view["rank_excess"]).T
         top.plot(np.arange(len(draws)) * view["stride"], draws, lw=0.4, alpha=0.8)
-        top.set_title(wrapped(parameter, 28), fontsize=8)
+        top.set_title(wrapped(parameter.removeprefix("groups "), 28, 4), fontsize=7.5)
         top.set_xlabel("draw")
         below.plot(np.linspace(0, 1, len(excess)), excess, lw=1)
         reach = max(0.1, 1.1 * np.abs(excess).max())

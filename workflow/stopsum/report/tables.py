@@ -96,7 +96,7 @@ def study_tables(summary: dict[str, Any]) -> list[Table]:
             frame = pd.concat([own[name].frame, frame], ignore_index=True)
         folded = record["folded"] or len(frame) > LONG
         own[name] = Table(name, record["section"], record["caption"], frame, folded)
-    tables = [*_of_data(summary["data"]), *own.values(), _convergence(summary["fits"])]
+    tables = [*_of_data(summary["data"]), _convergence(summary["fits"]), *own.values()]
     has_own = any(table.section == "effects" for table in tables)
     for at, name in enumerate(summary["fits"]):
         tables.append(_estimates(summary, name, "effects", folded=has_own or at > 0))

@@ -97,7 +97,7 @@ def methods(study: SumsStudy, model: SumsModel) -> str:
         text += " (chosen by AIC in approximate fits)"
     text += (
         f", with formula {_text(frequency.formula)}"
-        + f" and {observed.exposure} as the exposure" * bool(observed.exposure)
+        + f" and an offset of log({observed.exposure})" * bool(observed.exposure)
         + f". Magnitudes were {magnitude_families.TITLES[magnitude.family]}, with formula "
         + _text(magnitude.formula)
         + " and a normal effect for each unit" * bool(magnitude.unit_sd)

@@ -7,7 +7,8 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from stopsum.report.drawing import COLOURS, INK, Plot, panels, plain_ticks, wrapped
-from stopsum.report.figures import DASHES
+
+DASHES = ["-", "--", "-.", ":"]
 
 
 def plots(summary: dict[str, Any]) -> Iterator[Plot]:

@@ -212,7 +212,7 @@ class Checks:
             )
         if found := self._misfit(SPREAD, 0.15):
             yield (
-                f"{found} Totals vary {'more' if self._is_above(SPREAD) else 'less'} than the "
+                f"{found} Their logs vary {'more' if self._is_above(SPREAD) else 'less'} than the "
                 "model allows, so check the total effects against the direct model's."
             )
 

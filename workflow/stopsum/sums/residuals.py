@@ -68,10 +68,7 @@ def agreement(title: str, model: SumsModel, values: np.ndarray, predicted: Predi
         for version, each in versions.items()
         for name, pair in each.pairs(model).items()
     ]
-    caption = (
-        "Observed against predicted, by unit. Predictions leave out each unit's own effect, which "
-        "would bring any model's R\N{SUPERSCRIPT TWO} close to 1."
-    )
+    caption = "Observed against predicted, by unit. No prediction uses an effect of the unit's own."
     headings = ["Model", "Outcome", "Correlation", "R\N{SUPERSCRIPT TWO}"]
     return Listing("agreement", "fit", caption, pd.DataFrame(rows, columns=headings).round(2))
 

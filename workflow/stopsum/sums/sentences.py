@@ -90,12 +90,13 @@ def _effect(
     difference = baseline * np.expm1(total)
     per_log = np.divide(difference, total, out=baseline.copy(), where=total != 0)
     count, size = (per_log * draws[part][some] for part in ("frequency", "magnitude"))
-    digits = max(2 - int(np.floor(np.log10(np.abs([count, size]).mean() + 1e-12))), 0)
-    amounts = [f"{round(x.mean(), digits):+z,.{digits}f} {measure}" for x in (count, size)]
+    change = estimate(difference, interval)
+    decimals = len(change.split()[0].partition(".")[2])
+    amounts = [f"{x.mean():+z,.{decimals}f} {measure}" for x in (count, size)]
     text = (
         f"{_change(study, comparison)}, the expected total is "
         f"{_ratio(draws['total'], interval)} times as large: a change of "
-        f"{estimate(difference, interval)} {measure}, from {number(baseline.mean())}. Of this, "
+        f"{change} {measure}, from {number(baseline.mean())}. Of this, "
         f"{amounts[0]} comes from the number of events (ratio "
         f"{_ratio(draws['frequency'], interval)}) and {amounts[1]} from their size (ratio "
         f"{_ratio(draws['magnitude'], interval)})."

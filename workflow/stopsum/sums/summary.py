@@ -106,7 +106,8 @@ def overall(study: SumsStudy, effects: pd.DataFrame) -> dict[str, Any]:
         "measure": measure_of(study),
         "warnings": warnings,
         "cross_checks": [f"A direct gamma regression of the totals {agreed}."] * bool(len(both)),
-        "effects_note": f"Parts: {'; '.join(meanings)}.",
+        "effects_note": f"Parts: {'; '.join(meanings)}. A change in the total is that of an "
+        f"average unit{f', each at its own {study.data.exposure}' * bool(study.data.exposure)}.",
         "tables": [_side_by_side(study, effects).record()],
     }
 
