@@ -7,9 +7,9 @@ import sys
 from importlib.util import find_spec
 
 import pytest
-from support import stopsum
 
 from stopsum.paths import EXAMPLES, ROOT
+from support import stopsum
 
 pytestmark = pytest.mark.skipif(
     not os.environ.get("STOPSUM_SLOW_TESTS"), reason="STOPSUM_SLOW_TESTS is not set"

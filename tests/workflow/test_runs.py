@@ -263,19 +263,16 @@ def test_three_studies_and_a_second_folder_compile_once(tmp_path, stand_in):
     assert (tmp_path / "cmdstan" / "calls").read_text() == "sdt\n"
 
 
-def test_another_workflow_uses_this_one_as_a_module(finished):
-    (finished / f"reports/{NAME}.html").unlink()
-    (finished / "Snakefile").write_text(
-        "from stopsum.paths import SNAKEFILE\n"
-        "module analysis:\n"
-        "    snakefile: str(SNAKEFILE)\n"
-        f"    config: {{'studies': [{FILE!r}]}}\n"
-        "use rule * from analysis as stopsum_*\n"
-        "rule all:\n"
-        "    default_target: True\n"
-        "    input: rules.stopsum_all.input\n"
+def test_another_workflow_makes_the_data_and_uses_this_one_as_a_module(tmp_path):
+    write_inputs(tmp_path, "gaze")
+    (tmp_path / "trials.csv").rename(tmp_path / "raw.csv")
+    manual = (ROOT / "docs" / "install.md").read_text(encoding="utf-8")
+    (tmp_path / "Snakefile").write_text(
+        re.findall(r"```python\n(.*?)```", manual, re.DOTALL)[0]
+        + "rule export:\n    output: 'trials.csv'\n    shell: 'cp raw.csv {output}'\n"
     )
     command = [sys.executable, "-m", "snakemake", "--cores", "1"]
-    done = subprocess.run(command, cwd=finished, capture_output=True, text=True)
-    assert done.returncode == 0 and "stopsum_study_report" in done.stderr, done.stderr
-    assert (finished / f"reports/{NAME}.html").exists()
+    for expected in ("stopsum_study_report", "Nothing to be done"):
+        done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
+        assert done.returncode == 0 and expected in done.stderr, done.stderr
+    assert (tmp_path / "reports/gaze.html").exists()

@@ -31,7 +31,7 @@ if workflow.modifier.path_modifier.prefix:
     sys.exit("The stopsum module writes to results/ and reports/, and takes no prefix.")
 SETTINGS = DEFAULTS | config
 try:
-    PLAN = Plan(SETTINGS["studies"])
+    PLAN = Plan(SETTINGS["studies"], is_module=not workflow.modifier.is_main_snakefile())
     if workflow.is_main_process:
         if full := full_disk():
             sys.exit(full)

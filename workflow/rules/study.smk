@@ -86,6 +86,7 @@ rule summarise:
         summary=FILES.summary,
     log:
         FILES.logs / "summarise.log",
+    threads: 2
     resources:
         mem_mb=scaled(3000, 150),
         runtime=scaled(60, 5),
@@ -93,7 +94,7 @@ rule summarise:
         study=study_file,
         fingerprint=fingerprint("summarise"),
     shell:
-        STEP + " summarise {params.study:q}"
+        STEP + " summarise {params.study:q} {threads}"
 
 
 rule figures:

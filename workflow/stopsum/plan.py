@@ -9,6 +9,7 @@ from pathlib import Path
 from stopsum.core.schema import Study
 from stopsum.core.toolchain import cmdstan_version
 from stopsum.datasets.download import Download
+from stopsum.datasets.patterns import is_pattern
 from stopsum.datasets.registry import datasets_of, downloads_of, local_files
 from stopsum.errors import StopsumError
 from stopsum.fingerprint import code_digest, digest, file_digest, folder_digest, step_digest
@@ -23,7 +24,8 @@ def bundled_studies() -> dict[str, Path]:
 class Plan:
     """A study file that cannot be read stays in the plan, so that its own job reports why."""
 
-    def __init__(self, entries: Sequence[str] | str) -> None:
+    def __init__(self, entries: Sequence[str] | str, is_module: bool = False) -> None:
+        self.is_module = is_module  # so the caller's rules may be about to make the data
         self.entries = [entries] if isinstance(entries, str) else [str(e) for e in entries]
         bundled = bundled_studies()
         self.listed = study_names([bundled.get(entry, Path(entry)) for entry in self.entries])
@@ -47,8 +49,14 @@ class Plan:
 
     def data_files(self, name: str) -> list[Path]:
         study = self.study(name)
-        sources = study.data.sources.values() if study else ()
-        return [path for source in sources if study for path in local_files(study, source)]
+        if study is None:
+            return []
+        paths = []
+        for source in study.data.sources.values():
+            paths += (found := local_files(study, source))
+            if self.is_module and source.path and not found and not is_pattern(source.path):
+                paths.append(Path(os.path.normpath(study.path.parent / source.path)))
+        return paths
 
     def all_data_files(self) -> list[Path]:
         return [path for name in self.listed for path in self.data_files(name)]
@@ -101,9 +109,9 @@ class Plan:
 
     def _data_identity(self, name: str, study: Study) -> object:
         entries = list(datasets_of(study).values())
-        paths = self.data_files(name) + [path for entry in entries for path in entry.bundled_paths]
-        folder = study.path.parent
-        names = [os.path.relpath(path, folder) for path in self.data_files(name)]
+        own = [] if self.is_module else self.data_files(name)
+        paths = own + [path for entry in entries for path in entry.bundled_paths]
+        names = [os.path.relpath(path, study.path.parent) for path in own]
         return names, [file_digest(path) for path in paths], entries
 
     def megabytes(self, name: str) -> float:
@@ -113,6 +121,7 @@ class Plan:
         return sum(
             path.stat().st_size / 1e6 * (1 if path.suffix.lower() in unpacked else 8)
             for path in self.data_files(name) + downloads
+            if path.exists()
         )
 
 

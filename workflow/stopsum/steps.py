@@ -60,7 +60,7 @@ def fit(path: str, name: str, cores: str) -> None:
     save_posterior(files.posterior(name), posterior, hierarchy)
 
 
-def summarise(path: str) -> None:
+def summarise(path: str, cores: str = "1") -> None:
     from stopsum.core.posterior import load_posterior
     from stopsum.core.prepared import load_prepared, write_csv
     from stopsum.summarise import summarise
@@ -70,7 +70,7 @@ def summarise(path: str) -> None:
     prepared = load_prepared(files, study.factors)
     if study.contrasts:  # they may have changed since the tables were checked
         stage(study, "check").check(study, prepared)
-    summary = summarise(study, prepared, posteriors)
+    summary = summarise(study, prepared, posteriors, cores=int(cores))
     write_csv(files.effects, summary.effects, "%.6g")
     write_csv(files.parameters, summary.parameters, "%.6g")
     write_json(files.summary, summary.record)
@@ -82,7 +82,8 @@ def figures(path: str) -> None:
 
     study, files = _open(path)
     summary = read_json(files.summary)
-    save_plots(files.figures, [*shared_plots(summary), *stage(study, "figures").plots(summary)])
+    plots = [*shared_plots(summary), *stage(study, "figures").plots(summary)]
+    save_plots(files.figures, plots, simulated=summary["data"]["simulated"])
 
 
 def report(path: str, *sections: str) -> None:

@@ -4,6 +4,8 @@ executor: slurm
 jobs: 100
 local-cores: 2
 latency-wait: 60
+# Most steps take seconds.
+slurm-init-seconds-before-status-checks: 10
 # A job that ran out of memory or time is tried once more, with twice as much of both.
 retries: 1
 # default-resources:

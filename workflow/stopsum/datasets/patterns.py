@@ -7,6 +7,10 @@ from pathlib import Path
 PLACEHOLDER = re.compile(r"\{([^{}/]+)\}")
 
 
+def is_pattern(path: str) -> bool:
+    return "*" in path or bool(PLACEHOLDER.search(path))
+
+
 def matching_files(folder: Path, pattern: str) -> dict[Path, dict[str, str]]:
     """Each file, with the part of its path that each placeholder stands for."""
     path = Path(pattern).expanduser() if pattern.startswith("~/") else Path(pattern)

@@ -9,7 +9,7 @@ from pydantic import ValidationError
 
 from stopsum.core.schema import Source
 from stopsum.core.table import Table, yaml_text
-from stopsum.datasets.patterns import PLACEHOLDER, matching_files
+from stopsum.datasets.patterns import is_pattern, matching_files
 from stopsum.datasets.tidy import read_table
 from stopsum.drafting import sdt, sums
 from stopsum.drafting.columns import chosen, line, named
@@ -89,9 +89,8 @@ def _shared_start(texts: list[str]) -> str:
 
 
 def _name(pattern: str) -> str:
-    is_many = "*" in pattern or PLACEHOLDER.search(pattern)
     name = re.sub(r"\W+", "_", Path(pattern).name.partition(".")[0]).strip("_")
-    return "study" if is_many or not name or name.casefold() in RESERVED_NAMES else name
+    return "study" if is_pattern(pattern) or not name or name.casefold() in RESERVED_NAMES else name
 
 
 def _read(pattern: str, keys: dict[str, str]) -> Table:
