@@ -88,6 +88,8 @@ def test_signal_yes_matches_the_text_yes(tmp_path):
         ("1", "no"): 1,
         ("1", "yes"): 2,
     }
+    slip = refusal(tmp_path, text.replace("0", "new"), t="s,r\nnew,no\nold,yes\nNew.,no\n")
+    assert "row 4, column 's': 'New.' may be a slip for 'new'" in slip
 
 
 @pytest.mark.parametrize(("one", "other"), [("p1", "P1"), ("1", "1.0")])

@@ -103,7 +103,7 @@ def _data_rows(
                 "quotes, and R's row names need a header. If the header or the separator was "
                 "misjudged, give it as {path: ..., header_row: N} or with 'separator: NAME'."
             )
-        if "".join(row).strip() and row != header:
+        if "".join(row).strip() not in ("", "```") and row != header:
             yield number, row
 
 

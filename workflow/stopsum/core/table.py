@@ -63,6 +63,7 @@ class Table:
     notations: list[Notation] = field(default_factory=list)  # by file
     pattern: str | None = None  # the glob, if it takes no column from the file names
     id_case: str | None = None
+    declared: dict[str, list[str]] = field(default_factory=dict)  # labels, by column
     spans: dict[str, tuple[str, str]] = field(default_factory=dict)
     # Columns that limits or spans have read. They are checked once the exclusions are done.
     must_be_numbers: list[str] = field(default_factory=list)
@@ -166,7 +167,9 @@ class Table:
         if text.any():
             fix = drop_hint(column=column, values=self.values_in(text, column)[:SHOWN])
             levels = self.values_in(~missing, column)
-            if could_be_factor and len(levels) <= 50 and text.sum() > (~np.isnan(values)).sum() / 4:
+            if re.fullmatch(r"\([\d.,]+\)|[\d.,]+-", self.values_in(text, column)[0]):
+                fix = "Write a negative number with its minus sign in front."
+            elif could_be_factor and len(levels) <= 50 and text.sum() > (~np.isnan(values)).sum() / 4:
                 entry = yaml_text({column: levels})[1:-1]
                 fix = f"If it is a factor, add under factors (the reference first): {entry}"
             self.complain(text, column, f"{self.quoted(text, column)} is not a number. {fix}")
@@ -226,6 +229,13 @@ class Table:
                 column,
                 f"'{twins[1]}' may be another spelling of '{twins[0]}'. {ID_CASE_HINT}",
             )
+        # "new." would otherwise pass for a stimulus other than "new", and so for a signal.
+        declared = by_fold(self.declared.get(column, ()))
+        for spelling, (label, *_) in spellings.items() if declared else ():
+            if spelling not in declared and (meant := declared.get(spelling.strip(".,;:*_'\" "))):
+                cause = f"{_shown(label)} may be a slip for '{meant[0]}'."
+                fix = "Correct it, or list all the column's levels under factors."
+                self.complain(self.is_in(column, [label]), column, f"{cause} {fix}")
         for label in (name for word in FOOTERS for name in spellings.get(word, ())):
             rows = self.is_in(column, [label])
             is_last = np.diff(self.file_of, append=-1) != 0

@@ -53,7 +53,7 @@ def read_source(study: Study, key: str) -> Table:
         table = Table.join({f"{source.dataset} {name}": as_text(tables[name])})
     else:
         table = read_table(source, study.path.parent, vocabulary.names, f"{study.path}: data.{key}")
-    table.id_case = study.data.id_case
+    table.id_case, table.declared = study.data.id_case, vocabulary.labels
     for column in table.frame:
         folds = table.id_case == "ignore" and column in vocabulary.ids
         if folds or column in vocabulary.labels:

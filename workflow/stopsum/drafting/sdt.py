@@ -62,8 +62,7 @@ def draft(trials: Table, person: str, options: Namespace) -> list[str]:
             layout.append(line(f"  count: {yaml_text(column)}", "check: the trials in each row"))
         complete = ~trials.is_missing(stimulus, is_label=True)
         signals = trials.subset(complete & ~trials.is_in(stimulus, noise))
-        if len(shown) - len(noise) > 1:
-            declared[stimulus] = noise + [level for level in shown if level not in noise]
+        declared[stimulus] = noise + [level for level in shown if level not in noise]
     else:
         layout = [f"  outcomes: {yaml_text(found)}"]
         stimulus, signals, complete = "", trials, ~trials.is_missing(person, is_label=True)

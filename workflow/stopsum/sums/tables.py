@@ -206,7 +206,8 @@ class _Reshape:
         for column in own if len(events) else ():
             text = events.frame[column].array.codes
             values = text if self.roles.is_label(column) else np.nan_to_num(long[column])
-            changes = matched & (values != values[first[unit]])
+            known = long[column].notna().to_numpy()  # the others have been reported
+            changes = matched & known & known[first[unit]] & (values != values[first[unit]])
             if not changes.any() and n.all():
                 counts[column] = long.pop(column).array[first]
             elif column in self.for_units:
