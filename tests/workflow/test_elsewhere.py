@@ -79,7 +79,8 @@ def draft(folder):
 )
 def test_slurm(tmp_path):
     (tmp_path / "memory.yaml").write_text(draft(tmp_path))
-    done = stopsum("run", "memory.yaml", "--slurm", cwd=tmp_path)
+    status = "squeue" if subprocess.run("sacct", capture_output=True).returncode else "sacct"
+    done = stopsum("run", "memory.yaml", "--slurm", "--slurm-status-command", status, cwd=tmp_path)
     assert done.returncode == 0 and "SLURM jobid" in done.stdout, done.stdout
     assert (tmp_path / "reports" / "memory.html").exists()
 
