@@ -84,7 +84,7 @@ def test_a_cut_download_fails_the_run_and_the_next_run_recovers(server, tmp_path
     command = ("run", "study.yaml", "--cores", 1, "--until", "prepare")
     server.body = CONTENT[:9]
     failed = stopsum(*command, cwd=tmp_path)
-    assert failed.returncode and "cut short" in failed.stdout.partition("was not run")[2]
+    assert failed.returncode and "cut short" in failed.stdout.partition("' failed:")[2]
     server.body = CONTENT
     assert stopsum(*command, cwd=tmp_path).returncode == 0
     assert Path("results/study/counts.csv").read_text() == "id,n,total\na,2,3.0\nb,1,3.0\n"

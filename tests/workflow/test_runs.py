@@ -86,7 +86,7 @@ def test_a_bad_study_fails_the_run_but_the_others_finish(first):
     folder, done, before = first
     assert done.returncode == 1 and "Traceback" not in done.stdout
     cause = "is not among the declared levels"
-    assert cause in done.stdout.partition("Study 'bad' was not run")[2]
+    assert cause in done.stdout.partition("Study 'bad' failed")[2]
     assert cause in (folder / "reports/index.html").read_text()
     assert (folder / f"reports/{NAME}.html").exists()
     # No input was touched, and the new study compiled nothing.
@@ -247,7 +247,7 @@ def test_bad_input_stops_a_study_before_any_compile(tmp_path, stand_in):
     done = run(tmp_path, "column.yaml", "key.yaml", "absent.yaml", **stand_in)
     assert done.returncode == 1 and not (tmp_path / "cache").exists()
     for cause in ("no column 'answer'", "line 11: unknown key", "no file matches 'trails.csv'"):
-        assert cause in done.stdout.partition("was not run")[2]
+        assert cause in done.stdout.partition("' failed:")[2]
 
 
 def test_three_studies_and_a_second_folder_compile_once(tmp_path, stand_in):

@@ -18,6 +18,10 @@ def describe_study(path: Path) -> str:
     """Raises with every problem that was found."""
     study_names([path])
     study = load_study(path)
+    if getattr(study, "is_planned", False):
+        from stopsum.classical.planning.steps import check_planned
+
+        return f"{path}: ready to run\n  {check_planned(study)}"
     prepared = prepare(study)
     rows = list(_rows(study, prepared))
     width = max(len(label) for label, _ in rows)

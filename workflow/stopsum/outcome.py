@@ -7,9 +7,9 @@ from stopsum.paths import INDEX, INDEX_RECORD, StudyFiles
 from stopsum.plan import Plan
 
 
-def announce(not_run: dict[str, str]) -> None:
+def announce(not_run: dict[str, str], what: str = "was not run") -> None:
     for name, reason in not_run.items():
-        print(f"\nStudy '{name}' was not run:\n{reason}", file=sys.stderr)
+        print(f"\nStudy '{name}' {what}:\n{reason}", file=sys.stderr)
 
 
 def close_run(plan: Plan, started: float) -> None:
@@ -28,7 +28,7 @@ def close_failed_run(plan: Plan, started: float) -> None:
 
     if not (failures := plan.failures(started)):
         return
-    announce(failures)
+    announce(failures, "failed")
     try:
         INDEX_RECORD.unlink(missing_ok=True)  # so that the next run writes the index anew
         write_index(plan, plan.out_of_reach | failures)

@@ -169,7 +169,9 @@ class Table:
             levels = self.values_in(~missing, column)
             if re.fullmatch(r"\([\d.,]+\)|[\d.,]+-", self.values_in(text, column)[0]):
                 fix = "Write a negative number with its minus sign in front."
-            elif could_be_factor and len(levels) <= 50 and text.sum() > (~np.isnan(values)).sum() / 4:
+            elif (
+                could_be_factor and len(levels) <= 50 and text.sum() > (~np.isnan(values)).sum() / 4
+            ):
                 entry = yaml_text({column: levels})[1:-1]
                 fix = f"If it is a factor, add under factors (the reference first): {entry}"
             self.complain(text, column, f"{self.quoted(text, column)} is not a number. {fix}")
