@@ -86,13 +86,16 @@ def overall(study: SumsStudy, effects: pd.DataFrame) -> dict[str, Any]:
     totals = effects[(effects["part"] == "total") & (effects["term"] != "Intercept")]
     joint, direct = (totals[totals["fit"] == fit] for fit in (study.fits[0], "direct"))
     both = joint.merge(direct, on="term", suffixes=("", "_direct"))
-    apart = (both["mean"] - both["mean_direct"]).abs() > 2 * both[["sd", "sd_direct"]].max(axis=1)
+    gap = (both["mean"] - both["mean_direct"]).abs()
+    # In a large study the direct model's own approximations show, so a gap must also matter.
+    matters = gap > np.minimum(0.05, both["mean"].abs() / 4)
+    apart = matters & (gap > 2 * both[["sd", "sd_direct"]].max(axis=1))
     ratios = [
         f"{row['term']} (a ratio of {np.exp(row['mean']):.3f} against "
         f"{np.exp(row['mean_direct']):.3f})"
         for _, row in both[apart].iterrows()
     ]
-    warnings, agreed = [], "gave much the same total effects (within two posterior SDs)"
+    warnings, agreed = [], "gave much the same total effects"
     if ratios:
         agreed = f"disagreed on {listed(ratios)}"
         warnings.append(
