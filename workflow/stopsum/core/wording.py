@@ -36,7 +36,7 @@ def estimate(
 
 def with_interval(mean: float, lower: float, upper: float) -> str:
     width = abs(upper - lower)
-    if not (1e-4 < width < 1e9 and abs(mean) < 1e9):
+    if not (1e-9 < width < 1e9 and abs(mean) < 1e9):
         return f"{number(mean)} [{number(lower)}, {number(upper)}]"
     # As many decimals as the interval's width bears out, and two for a number near 1.
     decimals = max(1 - math.floor(math.log10(width)), 2 if abs(mean) < 10 else 0)

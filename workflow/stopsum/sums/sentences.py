@@ -34,9 +34,12 @@ def sentences(
         if c.name in study.contrasts or len(c.settings) == 2
     ]
     levels = compare(baselines, frame, weights, Expected(model, coefficients[some]).averaged)
+    contrasted = {column for contrast in study.contrasts.values() for column in contrast.of}
     said = []
     for comparison in wanted:
         own = {part: draws for (part, term), draws in effects.items() if term == comparison.name}
+        if comparison.name in contrasted and abs(own["total"].mean()) < 1e-3:
+            continue  # a step of 1 is too small to read, and the study's contrast takes a real one
         if (baseline := levels.get(("total", comparison.name))) is None:
             said.append(_interaction(study, comparison, own))
         else:

@@ -90,11 +90,11 @@ def overall(study: SumsStudy, effects: pd.DataFrame) -> dict[str, Any]:
     # In a large study the direct model's own approximations show, so a gap must also matter.
     matters = gap > np.minimum(0.05, both["mean"].abs() / 4)
     apart = matters & (gap > 2 * both[["sd", "sd_direct"]].max(axis=1))
-    ratios = [
-        f"{row['term']} (a ratio of {np.exp(row['mean']):.3f} against "
-        f"{np.exp(row['mean_direct']):.3f})"
-        for _, row in both[apart].iterrows()
-    ]
+    ratios = []
+    for term, *logs in both.loc[apart, ["term", "mean", "mean_direct"]].to_numpy():
+        decimals = max(3, 1 - int(np.floor(np.log10(abs(logs[0] - logs[1])))))
+        ours, theirs = (f"{np.exp(log):.{decimals}f}" for log in logs)
+        ratios.append(f"{term} (a ratio of {ours} against {theirs})")
     warnings, agreed = [], "gave much the same total effects"
     if ratios:
         agreed = f"disagreed on {listed(ratios)}"
