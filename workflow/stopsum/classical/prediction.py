@@ -52,7 +52,7 @@ class _ExpectedAt(Expected):
 
     predictors: dict[str, np.ndarray]
 
-    def _typical(self, part: str, frame: pd.DataFrame) -> np.ndarray:
+    def linear(self, part: str, frame: pd.DataFrame) -> np.ndarray:
         return self.predictors[part] if part in self.predictors else self._number(part)
 
 

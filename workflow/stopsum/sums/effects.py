@@ -34,7 +34,7 @@ class Expected:
         at = self.model.hierarchy.coefficients.get(part)
         return np.zeros((len(self.coefficients), 1)) if at is None else self.coefficients[:, at]
 
-    def _typical(self, part: str, frame: pd.DataFrame) -> np.ndarray:
+    def linear(self, part: str, frame: pd.DataFrame) -> np.ndarray:
         hierarchy = self.model.hierarchy
         if part not in hierarchy.parts or not hierarchy.parts[part].formula.fixed_columns:
             return self._number(part)
@@ -44,13 +44,13 @@ class Expected:
         """Logs of P(any event), and of the expected count and total given one: draws by rows."""
         frequency, magnitude = self.model.frequency.spec, self.model.magnitude.spec
         offset = self.model.observed.log_exposure(frame)
-        spread = np.exp(self._typical("dispersion", frame))
-        total = self._typical("magnitude", frame) + log_moment(magnitude.family, spread)
+        spread = np.exp(self.linear("dispersion", frame))
+        total = self.linear("magnitude", frame) + log_moment(magnitude.family, spread)
         if magnitude.unit_sd:
-            total = total + np.exp(2 * self._typical("unit_sd", frame)) / 2
+            total = total + np.exp(2 * self.linear("unit_sd", frame)) / 2
         occurs = count = np.zeros((1, len(frame)))
         if self.moments:
-            log_mean = self._typical("frequency", frame) + offset
+            log_mean = self.linear("frequency", frame) + offset
             positive, count, power = self.moments(log_mean)
             total = total + power
             if magnitude.kappa:
@@ -58,7 +58,7 @@ class Expected:
             if not frequency.truncated:
                 occurs = positive
         if frequency.hurdle:
-            occurs = log_expit(self._typical("occurrence", frame) + offset)
+            occurs = log_expit(self.linear("occurrence", frame) + offset)
         if magnitude.lagged:
             total = total + self._log_lag_gain(spread, np.exp(count))
         return list(np.broadcast_arrays(occurs, count, total))
@@ -112,7 +112,7 @@ def effect_draws(
 ) -> dict[tuple[str, str], np.ndarray]:
     """The draws of each part and term."""
     frame, weights = study_rows(study, model)
-    wanted = _comparisons(study, frame, weights)
+    wanted = study_comparisons(study, frame, weights)
     expected = Expected(model, coefficients)
     if len(frame) <= MAX_ROWS:
         return compare(wanted, frame, weights, expected.averaged)
@@ -120,10 +120,10 @@ def effect_draws(
     # so a few draws on a far larger sample show how to remove it.
     log_occurs, _, log_total = Expected(model, coefficients.mean(axis=0)[None]).by_row(frame)
     total = np.exp(log_occurs + log_total)[0]
-    draws = compare(wanted, *_thinned(frame, weights, total), expected.averaged)
+    draws = compare(wanted, *thinned_rows(frame, weights, total), expected.averaged)
     few = np.arange(len(coefficients))[:: max(len(coefficients) // (3 * coefficients.shape[1]), 1)]
     if len(frame) > EXACT_ROWS:
-        frame, weights = _thinned(frame, weights, total, EXACT_ROWS)
+        frame, weights = thinned_rows(frame, weights, total, EXACT_ROWS)
     exact = compare(wanted, frame, weights, Expected(model, coefficients[few]).averaged)
     errors = np.transpose([exact[name] - draws[name][few] for name in draws])
     basis = np.c_[np.ones(len(coefficients)), coefficients - coefficients.mean(axis=0)]
@@ -131,7 +131,9 @@ def effect_draws(
     return {name: draws[name] + corrections[:, at] for at, name in enumerate(draws)}
 
 
-def _comparisons(study: SumsStudy, frame: pd.DataFrame, weights: np.ndarray) -> list[Comparison]:
+def study_comparisons(
+    study: SumsStudy, frame: pd.DataFrame, weights: np.ndarray
+) -> list[Comparison]:
     """The direct model cannot see event-level predictors, and gets no rows for them."""
     formulas = list(formulas_of(study).values())
     unseen = {c for formula in formulas for c in formula.fixed_columns if c not in frame}
@@ -143,7 +145,7 @@ def _comparisons(study: SumsStudy, frame: pd.DataFrame, weights: np.ndarray) -> 
     return [intercept, *others]
 
 
-def _thinned(
+def thinned_rows(
     frame: pd.DataFrame, weights: np.ndarray, total: np.ndarray, size: int = MAX_ROWS
 ) -> tuple[pd.DataFrame, np.ndarray]:
     """A systematic sample, in order of expected total, that favours rows which add much to it."""

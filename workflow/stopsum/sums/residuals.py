@@ -20,10 +20,10 @@ class _WithGroups(Expected):
         super().__init__(model, values[None, : model.hierarchy.n_coefficients])
         self.values = values
 
-    def _typical(self, part: str, frame: pd.DataFrame) -> np.ndarray:
+    def linear(self, part: str, frame: pd.DataFrame) -> np.ndarray:
         hierarchy = self.model.hierarchy
         if part not in hierarchy.parts or not hierarchy.parts[part].formula.groups:
-            return super()._typical(part, frame)
+            return super().linear(part, frame)
         return (hierarchy.matrix_for(part, frame) @ self.values)[None]
 
 

@@ -5,7 +5,7 @@ import numpy as np
 from stopsum.core.contrasts import RAISED, Comparison, compare
 from stopsum.core.findings import Draws
 from stopsum.core.wording import bounds, estimate, listed, number
-from stopsum.sums.effects import Expected, _comparisons, _thinned, study_rows
+from stopsum.sums.effects import Expected, study_comparisons, thinned_rows, study_rows
 from stopsum.sums.model import SumsModel
 from stopsum.sums.schema import SumsStudy
 
@@ -20,10 +20,10 @@ def sentences(
     study: SumsStudy, model: SumsModel, coefficients: np.ndarray, effects: Draws
 ) -> list[str]:
     frame, weights = study_rows(study, model)
-    _, *wanted = _comparisons(study, frame, weights)
+    _, *wanted = study_comparisons(study, frame, weights)
     if len(frame) > BASELINE_ROWS:
         occurs, _, total = Expected(model, coefficients.mean(axis=0)[None]).by_row(frame)
-        frame, weights = _thinned(frame, weights, np.exp(occurs + total)[0], BASELINE_ROWS)
+        frame, weights = thinned_rows(frame, weights, np.exp(occurs + total)[0], BASELINE_ROWS)
     some = slice(None, None, -(-len(coefficients) // BASELINE_DRAWS))
     # What a comparison subtracts is its baseline. An interaction has none.
     baselines = [
