@@ -7,6 +7,7 @@ import tempfile
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import cmdstanpy
 import numpy as np
@@ -62,18 +63,28 @@ def rscript(script: str, *arguments: object) -> str:
     return done.stdout.decode()
 
 
+@dataclass(frozen=True)
+class BrmsRun:
+    draws: dict[str, np.ndarray]  # chain x draw x element
+    seconds: float  # of CPU
+    gradients: float  # warm-up's are counted under save_warmup
+
+    @property
+    def speed(self) -> float:
+        return smallest_ess(np.concatenate(list(self.draws.values()), axis=-1)) / self.seconds
+
+
 def run_brms(
     script: str,
     data_file: Path,
     variables: Sequence[str],
     chains: int = 2,
     iterations: int = 2000,
-    inits: float | None = None,
-) -> tuple[dict[str, np.ndarray], float]:
+    **options: Any,
+) -> BrmsRun:
     """Samples the program that brms writes, with our CmdStan and flags and brms's own settings.
 
     The script takes the data file and a folder, and ends by calling write_brms (see brms.R).
-    Returns each variable as chain x draw x element, and the CPU seconds of sampling.
     """
     with tempfile.TemporaryDirectory() as folder:
         rscript(script, data_file, folder)
@@ -83,12 +94,17 @@ def run_brms(
                 Path(folder, "data.json"),
                 chains=chains,
                 seed=1,
-                inits=inits,
                 iter_warmup=iterations // 2,
                 iter_sampling=iterations // 2,
                 output_dir=folder,
                 show_progress=False,
+                **options,
             )
         )
         shape = (chains, iterations // 2, -1)
-        return {name: fit.stan_variable(name).reshape(shape) for name in variables}, seconds
+        every = fit.draws(inc_warmup=bool(options.get("save_warmup")))
+        return BrmsRun(
+            {name: fit.stan_variable(name).reshape(shape) for name in variables},
+            seconds,
+            every[..., fit.column_names.index("n_leapfrog__")].sum(),
+        )

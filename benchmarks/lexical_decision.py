@@ -31,9 +31,8 @@ def brms_fit(quick: bool) -> tuple[np.ndarray, float]:
     with tempfile.TemporaryDirectory() as folder:
         cells.to_csv(data := Path(folder, "cells.csv"), index=False)
         names = ["b", "sd_1", "cor_1"]
-        draws, seconds = run_brms("brms_lexical_decision.R", data, names, 4, 200 if quick else 2000)
-    speed = smallest_ess(np.concatenate(list(draws.values()), -1)) / seconds
-    return draws["b"].mean(axis=(0, 1)), speed
+        theirs = run_brms("brms_lexical_decision.R", data, names, 4, 200 if quick else 2000)
+    return theirs.draws["b"].mean(axis=(0, 1)), theirs.speed
 
 
 def run(quick: bool = False) -> list[Row]:

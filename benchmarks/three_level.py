@@ -35,13 +35,11 @@ def run(quick: bool = False) -> list[Row]:
         events.to_csv(data := Path(folder, "events.csv"), index=False)
         names = ["b_n", "b_duration", "b_n_Intercept", "b_duration_Intercept", "shape_n"]
         names += ["shape_duration", "sd_1", "sd_2", "cor_1"]
-        theirs, their_seconds = run_brms(
-            "brms_three_level.R", data, names, 2, 100 if quick else 1000
-        )
+        theirs = run_brms("brms_three_level.R", data, names, 2, 100 if quick else 1000)
 
     parts = (model.hierarchy.coefficients[part] for part in ("frequency", "magnitude"))
     own = np.hstack([ours.pooled_coefficients[:, part][:, 1:] for part in parts])
-    other = np.concatenate([theirs["b_n"], theirs["b_duration"]], -1).mean(axis=(0, 1))
+    other = np.concatenate([theirs.draws["b_n"], theirs.draws["b_duration"]], -1).mean(axis=(0, 1))
     gap = np.max(np.abs(own.mean(axis=0) - other) / own.std(axis=0))
     return [
         Row(
@@ -49,7 +47,7 @@ def run(quick: bool = False) -> list[Row]:
             "brms",
             "effective samples a CPU second",
             smallest_ess(ours.population) / seconds,
-            smallest_ess(np.concatenate(list(theirs.values()), -1)) / their_seconds,
+            theirs.speed,
             100,
             f"slopes within {gap:.2f} posterior SDs",
             gap < 0.5,

@@ -19,10 +19,11 @@ from stopsum.errors import StopsumError
 
 ZOOM = 8
 DEEPEST = 12  # zooms, which reach down to 1e-11 of the first grid
-FEWEST_POINTS, MOST_POINTS = 256, 2**23
+FEWEST_POINTS, MOST_POINTS = 128, 2**23
 MOST_PRODUCTS = 3e10  # in one recursion
 NEGLIGIBLE = 1e-10  # the chance that any magnitude is beyond the first grid's cap
 TILT = 20.0
+CAPS = 1.25 ** np.arange(1, 400)  # to try, in units of the magnitude's scale
 
 
 @dataclass(frozen=True)
@@ -45,8 +46,8 @@ class Grid:
         return np.maximum.accumulate(self.mass.cumsum().clip(0, 1))
 
     def limited_mean(self, x: float) -> float:
-        summed = self.start + self.step * np.r_[0, (1 - self.mass.cumsum()[:-1]).cumsum()]
-        return min(x, float(np.interp(x, self.points, summed)))
+        """E[min(total, x)], where mass beyond the grid counts as x."""
+        return float(x - self.mass @ np.maximum(x - self.points, 0))
 
 
 class LatticeTotal(Total):
@@ -71,13 +72,14 @@ class LatticeTotal(Total):
         step = span / size
         # Sharing each magnitude between its two neighbouring points keeps the mean.
         ends = step * np.arange(min(math.ceil(cap / step), size) + 2)
-        beyond = np.diff(self.magnitude.limited(np.minimum(ends, cap))) / step
-        severity, first = -np.diff(beyond, prepend=1)[:size], int(start / step)
+        limited = self.magnitude.limited(np.minimum(ends, cap))
+        beyond = np.concatenate([[1.0], (limited[1:] - limited[:-1]) / step])
+        severity, first = (beyond[:-1] - beyond[1:])[:size], int(start / step)
         return Grid(first * step, step, self._compound(severity, first, size, whole))
 
     def _whole(self) -> Grid:
         n1, n2, _ = self.count.factorial_moments
-        caps = self.magnitude.scale * 1.25 ** np.arange(1, 400)
+        caps = self.magnitude.scale * CAPS
         cap = float(caps[np.argmax(n1 * self.magnitude.above(caps) < NEGLIGIBLE)])
         z1, z2 = (float(self.magnitude.limited(cap, order)) for order in (1, 2))
         mean = n1 * z1
@@ -148,7 +150,7 @@ class FourierTotal(LatticeTotal):
     def _compound(self, severity: np.ndarray, first: int, size: int, whole: bool) -> np.ndarray:
         if whole:
             mass = fft.irfft(self.count.generating(fft.rfft(severity, size)), size)
-            return np.roll(mass, -first)
+            return np.concatenate([mass[first % size :], mass[: first % size]])
         # Damping keeps the mass beyond a short grid from wrapping around into it.
         damping = np.exp(-TILT * np.arange(size) / (2 * size))
         damped = fft.irfft(self.count.generating(fft.rfft(severity * damping, 2 * size)), 2 * size)

@@ -72,6 +72,8 @@ class Count:
     def generating(self, z: np.ndarray) -> np.ndarray:
         if self.table:
             return z * np.polynomial.polynomial.polyval(z, self.table)
+        if self.any_event == 1:
+            return np.exp(self.log_generating(z))
         return 1 + special.expm1(self.log_generating(z)) / self.any_event
 
     @cached_property
