@@ -5,7 +5,7 @@ import numpy as np
 from stopsum.core.contrasts import RAISED, Comparison, compare
 from stopsum.core.findings import Draws
 from stopsum.core.wording import bounds, estimate, listed, number
-from stopsum.sums.effects import Expected, study_comparisons, thinned_rows, study_rows
+from stopsum.sums.effects import Expected, study_comparisons, study_rows, thinned_rows
 from stopsum.sums.model import SumsModel
 from stopsum.sums.schema import SumsStudy
 
