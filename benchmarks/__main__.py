@@ -24,7 +24,7 @@ def main() -> int:
         for row in importlib.import_module(f"benchmarks.{name}").run(options.quick):
             ratio = row.ours / row.theirs
             cells = [row.work, row.peer, row.unit, f"{row.ours:,.4g}", f"{row.theirs:,.3g}"]
-            cells += [f"{ratio:,.1f}", f"{row.target:g}" + " (missed)" * (ratio < row.target)]
+            cells += [f"{ratio:,.1f}", f"{row.target:g}" + " (missed)" * bool(ratio < row.target)]
             cells += [row.agreement + " (they disagree)" * (not row.agrees)]
             print(f"| {' | '.join(cells)} |", flush=True)
             agreed &= bool(row.agrees)

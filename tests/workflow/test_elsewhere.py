@@ -89,7 +89,7 @@ def test_fifty_studies_of_which_one_fails(tmp_path):
     text, names = draft(tmp_path), [f"s{number}" for number in range(50)]
     for number, name in enumerate(names):
         (tmp_path / f"{name}.yaml").write_text(f"{text}seed: {-1 if number == 7 else number}\n")
-    done = stopsum("run", *(f"{name}.yaml" for name in names), "--cores", 1, cwd=tmp_path)
+    done = stopsum("run", *(f"{name}.yaml" for name in names), "--cores", 2, cwd=tmp_path)
     assert done.returncode == 1 and "Study 's7' failed" in done.stdout
     reports = {path.stem for path in (tmp_path / "reports").glob("*.html")}
     assert reports == {*names, "index"} - {"s7"}

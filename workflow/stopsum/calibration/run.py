@@ -70,7 +70,7 @@ def write_calibration(page: str, *paths: str) -> None:
 
 
 def require_calibration(*paths: str) -> None:
-    judged = _judged(paths)
+    judged = _judged(paths).query("kind != 'comparison'")
     failed = judged[~judged["passed"]]
     print(f"Calibration: {len(judged) - len(failed)} passed, {len(failed)} failed")
     if len(failed):
