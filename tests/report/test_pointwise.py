@@ -8,7 +8,15 @@ from stopsum.core.likelihood import by_point
 from stopsum.sums.build import build_model
 from stopsum.sums.data import Observed
 from stopsum.sums.pointwise import scoring
-from sums.test_densities import COUNTS, LAG, MAGNITUDES, plain_log_likelihood, simulated
+from sums.test_densities import (
+    COUNTS,
+    LAG,
+    MAGNITUDES,
+    each_magnitude_option,
+    magnitude_study,
+    plain_log_likelihood,
+    simulated,
+)
 
 
 def assert_same_likelihood(study, observed, rng):
@@ -34,21 +42,9 @@ def test_counts(family, zeros, rng):
 
 
 @pytest.mark.parametrize("family", MAGNITUDES)
-@pytest.mark.parametrize(
-    "options",
-    [
-        {},
-        {"unit_effect": False},
-        {"unit_sd": "group", "dispersion": "group"},
-        {"formula": "group + w"},
-        {"formula": "group + w"} | LAG,
-        {"unit_effect": False} | LAG,
-    ],
-    ids=["plain", "no unit effect", "scale formulas", "event level", "lag", "lag alone"],
-)
+@each_magnitude_option
 def test_magnitudes(family, options, rng):
-    options = options | ({"dispersion": None} if family == "exponential" else {})
-    study = study_of(frequency={"family": "poisson"}, magnitude={"family": family} | options)
+    study = magnitude_study(family, options)
     assert_same_likelihood(study, simulated(study, rng), rng)
 
 

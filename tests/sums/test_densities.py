@@ -16,6 +16,23 @@ LOG_WEIGHTS = stats.norm.logpdf(GRID) + np.log(GRID[1] - GRID[0])
 COUNTS = ["poisson", "negative_binomial", "poisson_lognormal", "com_poisson"]
 MAGNITUDES = ["gamma", "lognormal", "exponential", "inverse_gaussian"]
 LAG = {"autocorrelation": {"order": "round"}}
+each_magnitude_option = pytest.mark.parametrize(
+    "options",
+    [
+        {},
+        {"unit_effect": False},
+        {"unit_sd": "group", "dispersion": "group"},
+        {"formula": "group + w"},
+        {"formula": "group + w"} | LAG,
+        {"unit_effect": False} | LAG,
+    ],
+    ids=["plain", "no unit effect", "scale formulas", "event level", "lag", "lag alone"],
+)
+
+
+def magnitude_study(family, options):
+    options = options | ({"dispersion": None} if family == "exponential" else {})
+    return study_of(frequency={"family": "poisson"}, magnitude={"family": family} | options)
 
 
 def plain_count(family, k, mean, dispersion):
@@ -149,21 +166,9 @@ def test_counts_far_from_the_usual(family, log_mean, log_dispersion, rng):
 
 
 @pytest.mark.parametrize("family", MAGNITUDES)
-@pytest.mark.parametrize(
-    "options",
-    [
-        {},
-        {"unit_effect": False},
-        {"unit_sd": "group", "dispersion": "group"},
-        {"formula": "group + w"},
-        {"formula": "group + w"} | LAG,
-        {"unit_effect": False} | LAG,
-    ],
-    ids=["plain", "no unit effect", "scale formulas", "event level", "lag", "lag alone"],
-)
+@each_magnitude_option
 def test_magnitude_families(family, options, rng):
-    options = options | ({"dispersion": None} if family == "exponential" else {})
-    study = study_of(frequency={"family": "poisson"}, magnitude={"family": family} | options)
+    study = magnitude_study(family, options)
     assert_same_density(study, simulated(study, rng))
 
 

@@ -14,7 +14,6 @@ from stopsum.core.diagnostics import (
     shortfalls,
     summarise_draws,
     tail_ess,
-    tails_and_energy,
 )
 from stopsum.core.findings import Draws, Findings
 from stopsum.core.outliers import wild_members
@@ -108,7 +107,7 @@ def _compare(
 def _fit_record(
     findings: Findings, posterior: Posterior, own: pd.DataFrame, effects: pd.DataFrame
 ) -> dict[str, Any]:
-    worst = posterior.record["convergence"] | tails_and_energy(posterior, own["ess_tail"])
+    worst = dict(posterior.record["convergence"])
     # Effects that are zero by construction have no diagnostics.
     worst["rhat"] = float(np.fmax(worst["rhat"], effects["rhat"].max()))
     for kind in ("ess_bulk", "ess_tail"):

@@ -1,6 +1,5 @@
 """Running a compiled program."""
 
-import json
 import logging
 import subprocess
 import tempfile
@@ -11,6 +10,7 @@ from typing import Any
 import cmdstanpy
 import numpy as np
 
+from stopsum.core.files import write_json
 from stopsum.core.programs import executable
 
 # Failures arrive as exceptions, and the fit's own diagnostics replace the warnings.
@@ -24,7 +24,7 @@ def load_program(name: str) -> cmdstanpy.CmdStanModel:
 
 def write_data(folder: str, data: dict[str, Any]) -> str:
     path = Path(folder, "data.json")
-    path.write_text(json.dumps(data, default=lambda value: value.tolist()), encoding="utf-8")
+    write_json(path, data)
     return str(path)
 
 
@@ -35,7 +35,7 @@ def log_density(name: str, data: dict[str, Any], points: np.ndarray) -> np.ndarr
     """
     with tempfile.TemporaryDirectory() as folder:
         at, out = Path(folder, "points.json"), Path(folder, "density.csv")
-        at.write_text(json.dumps({"params_r": points.tolist()}), encoding="utf-8")
+        write_json(at, {"params_r": points})
         command = [
             *(str(executable(name)), "log_prob", f"unconstrained_params={at}"),
             *("data", f"file={write_data(folder, data)}"),
