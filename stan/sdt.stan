@@ -2,6 +2,7 @@
 // normal(d, sigma) for a signal, and an answer says between which thresholds it fell. One
 // threshold is the criterion C, and positive gaps lead from it to the others.
 functions {
+  #include functions/indexing.stanfunctions
   #include functions/covariance.stanfunctions
   #include functions/probit.stanfunctions
 }

@@ -1,9 +1,9 @@
 // Randomly stopped sums on sufficient statistics: a gradient costs the units, never the events.
 functions {
+  #include functions/indexing.stanfunctions
   #include functions/covariance.stanfunctions
   #include functions/mixing.stanfunctions
   #include functions/counts.stanfunctions
-  #include functions/magnitudes.stanfunctions
 }
 data {
   #include hierarchy/data.stan
@@ -13,12 +13,22 @@ data {
   vector<lower=0>[n_units] total;
   vector[n_units] total_log;
   vector[n_units] further;
-  int<lower=0, upper=1> totals_only;
+  // Where only totals are known, total_log is n log(total), and these are the distinct pairs of
+  // count and spread.
+  int<lower=0> n_sums;
+  vector<lower=1>[n_sums] sum_events;
+  array[n_sums] int sum_spread;
+  vector<lower=1>[n_sums] sum_units;
 }
 transformed data {
   #include sums/count_transformed_data.stan
   vector[n_units] log_total = log(total);
-  vector[n_units] log_events = log(unit_events);
+  int n_pieces = 1;
+  array[1] real piece_slope = {1};
+  array[1] vector[n_units] piece_events = {unit_events};
+  array[1] vector[n_units] piece_total = {total};
+  array[1] vector[n_units] piece_log = {total_log};
+  array[1] vector[n_units] piece_further = {further};
 }
 parameters {
   #include hierarchy/parameters.stan
@@ -33,11 +43,10 @@ model {
     vector[n_units] location = predictor[unit_row];
     #include sums/dependence.stan
     #include sums/unit_model.stan
-    if (totals_only) {
+    if (n_sums > 0) {
       // Trades the gamma events' normaliser for that of their sum.
-      vector[n_units] shapes = exp(-2 * log_spread)[unit_spread];
-      target += dot_product(unit_events, lgamma(shapes)) - sum(lgamma(unit_events .* shapes))
-                + dot_product(shapes, unit_events .* log_total - total_log);
+      target += dot_product(spread_events, lgamma(precisions))
+                - dot_product(sum_units, lgamma(sum_events .* precisions[sum_spread]));
     }
   }
 }

@@ -1,6 +1,7 @@
 // Smithson and Shou's (2014) GG and LN models as printed, in which the totals are scored as well
 // as the events. Each unit's Poisson rate is sampled and its log mean is integrated out.
 functions {
+  #include functions/indexing.stanfunctions
   #include functions/covariance.stanfunctions
   #include functions/mixing.stanfunctions
 }
@@ -68,8 +69,8 @@ model {
     vector[n_units] away = (log(2 * precision) - location) + log_total;
     vector[n_units] variances = rep_vector(variance, n_units);
     vector[n_units] log_variances = rep_vector(log(variance), n_units);
-    vector[n_units] mixed = log_normal_mixture(shape, away, variances, log_variances, unit_nodes,
-                                               unit_weights);
+    vector[n_units] mixed = log_normal_mixture(shape, away, variances, log_variances,
+                                               unit_correction, unit_nodes, unit_weights);
     target += precision * (sum(total_log) - dot_product(unit_events, log_total))
               - sum(unit_events) * lgamma(precision) - sum(lgamma(total_shape))
               - log2() * sum(shape) + sum(mixed);

@@ -19,18 +19,22 @@ if (count_family > 0) {
   } else if (count_family == 2) {
     // Without the floor the shape runs to infinity on under-dispersed counts.
     real shape = inv_square(0.01 + dispersion);
-    vector[n_cells] log_ratio = log(1 + cell_mean / shape);
-    log_zero = -shape * log_ratio;
-    target += dot_product(cell_events, log_mean - log_ratio) + dot_product(cell_units, log_zero)
+    vector[n_cells] log_ratio = log(1 + cell_mean * inv(shape));
+    if (truncated) {
+      log_zero = -shape * log_ratio;
+    }
+    target += dot_product(cell_events, log_mean) - dot_product(cell_events, log_ratio)
+              - shape * dot_product(cell_units, log_ratio)
               + dot_product(size_units, lgamma(size_count + shape))
-              - sum(size_units) * lgamma(shape) - sum(cell_events) * log(shape) - log_factorials;
+              - sum(size_units) * lgamma(shape) - all_events * log(shape) - log_factorials;
   } else if (count_family == 3) {
     real variance = square(dispersion);
-    vector[n_pairs] variances = rep_vector(variance, n_pairs);
-    vector[n_pairs] log_variances = rep_vector(log(variance), n_pairs);
+    vector[n_pairs] pair_variance = rep_vector(variance, n_pairs);
+    vector[n_pairs] log_pair_variance = rep_vector(log(variance), n_pairs);
     vector[n_pairs] centre = log_mean[pair_cell] - 0.5 * variance;
-    vector[n_pairs] mixed = log_normal_mixture(pair_count, centre, variances, log_variances,
-                                               count_nodes, count_weights);
+    vector[n_pairs] mixed = log_normal_mixture(pair_count, centre, pair_variance,
+                                               log_pair_variance, count_correction, count_nodes,
+                                               count_weights);
     target += dot_product(pair_units, mixed) - log_factorials;
     if (truncated) {
       log_zero = mixed[1 : n_cells];
@@ -38,9 +42,7 @@ if (count_family > 0) {
   } else {
     real nu = 1 + dispersion;
     vector[n_cells] log_rate = com_log_rate(log_mean, nu);
-    for (c in 1 : n_cells) {
-      log_zero[c : c] = rep_vector(-com_log_normaliser(element(log_rate, c), nu, log_factorial), 1);
-    }
+    log_zero = -com_log_normalisers(log_rate, nu, log_factorial);
     target += dot_product(cell_events, log_rate) + dot_product(cell_units, log_zero)
               - nu * log_factorials;
   }

@@ -12,7 +12,7 @@ from stopsum.core.formula import Formula
 from stopsum.core.hierarchy import DefaultPrior, Hierarchy, Part
 from stopsum.sums import count_families as families
 from stopsum.sums.data import Observed
-from stopsum.sums.quadrature import nodes_needed, stan_nodes
+from stopsum.sums.quadrature import stan_mixture, stan_quadrature, widest_near
 
 LAG_PRIOR = DefaultPrior(intercept_scale=0.5)
 
@@ -121,18 +121,21 @@ class Frequency:
         }
 
     def _pairs(self, predictor: np.ndarray | None) -> dict[str, Any]:
-        units, count, weight, nodes = np.empty(0, int), np.empty(0), np.empty(0), 0
+        units, count, weight = np.empty(0, int), np.empty(0), np.empty(0)
+        integral = stan_quadrature("count")
         if self.family == "poisson_lognormal":
             zeros = self.cell_unit if self.spec.truncated else units
             units = np.r_[zeros, self.pair_unit]
             count = np.r_[0 * zeros, self.n[self.pair_unit]]
-            weight, nodes = np.r_[0 * zeros, self.pair_units], 21
+            weight, widest, rarest = np.r_[0 * zeros, self.pair_units], 1.0, 1.0
             if predictor is not None:
                 variance = np.exp(2 * predictor[self.dispersion_row])
                 centre = self.log_mean(predictor, units, self.n) - variance / 2
-                # Truncation divides by 1 - P(0), which magnifies an error in P(0).
-                nodes = max(nodes_needed(count, centre, variance), 9 * self.spec.truncated)
-        return stan_nodes("count", nodes) | {
+                widest = widest_near(count, centre, variance)
+                if self.spec.truncated:  # 1 - P(0) magnifies an error in P(0)
+                    rarest = -np.expm1(-np.exp(centre.min())) / 2
+            integral = stan_mixture("count", widest, rarest)
+        return integral | {
             "n_pairs": len(units),
             "pair_cell": self.cell_of[units] + 1,
             "pair_count": count,

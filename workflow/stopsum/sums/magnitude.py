@@ -15,7 +15,9 @@ from stopsum.core.hierarchy import DefaultPrior, Hierarchy, Part
 from stopsum.sums import magnitude_families as families
 from stopsum.sums.data import Observed
 from stopsum.sums.frequency import LAG_PRIOR, Frequency
-from stopsum.sums.quadrature import nodes_needed, stan_nodes
+from stopsum.sums.quadrature import nodes_needed, stan_mixture, stan_quadrature, widest_near
+
+LAPLACE_UP_TO = 0.1  # the width2 to which Stan's corrected Laplace step needs no nodes
 
 
 @dataclass(frozen=True)
@@ -90,7 +92,8 @@ class Magnitude:
         """Each bundle's sufficient statistics."""
         z = self.observed.magnitudes
         if z is None:
-            return {"total": self.total, "total_log": 0 * self.total, "further": 0 * self.total}
+            total_log = self.n * np.log(self.total)
+            return {"total": self.total, "total_log": total_log, "further": 0 * self.total}
         further = families.further_statistic(self.spec.family, z)
         summed = {"total": z, "total_log": np.log(z), "further": further}
         return {name: np.bincount(self._bundle_of, values) for name, values in summed.items()}
@@ -111,54 +114,80 @@ class Magnitude:
         """Each unit's log magnitude before its own effect, averaged over its events."""
         return self._unit_mean @ predictor + predictor[self.kappa_row] * self.count_gap(predictor)
 
-    def _nodes(self, predictor: np.ndarray | None) -> int:
-        spec = self.spec
-        if not spec.unit_sd:
-            return int(spec.lagged)
-        if spec.family == "lognormal":
-            return 3 * spec.lagged  # its integrand is normal
+    def _integral(self, predictor: np.ndarray | None) -> dict[str, object]:
+        """How Stan integrates the unit effect out. The lognormal's integrand is normal."""
+        spec, widest = self.spec, 1.0
+        if not spec.unit_sd or spec.family == "lognormal":
+            return stan_quadrature("unit")
+        if predictor is not None:
+            precision = np.exp(-2 * predictor[self.spread_rows])
+            away = np.log(precision * self.total) - self.location(predictor)
+            widest = widest_near(self.n * precision, away, np.exp(2 * predictor[self.sd_rows]))
+        if spec.family != "inverse_gaussian" and not spec.lagged:
+            return stan_mixture("unit", widest)
         if predictor is None:
-            return 15
-        precision = np.exp(-2 * predictor[self.spread_rows])
-        away = np.log(precision * self.total) - self.location(predictor)
-        nodes = nodes_needed(self.n * precision, away, np.exp(2 * predictor[self.sd_rows]))
-        if spec.lagged:
-            return max(nodes, 15)
-        return max(nodes, 7) if spec.family == "inverse_gaussian" else nodes
+            return stan_quadrature("unit")
+        # Later events follow the unit's effect at 1 - rho times the pace.
+        rho = np.tanh(predictor[self.hierarchy.row_or_zero("magnitude_lag")])
+        widest *= max(1 - rho, 1) ** 2
+        return stan_quadrature("unit", nodes_needed(widest) if widest > LAPLACE_UP_TO else 0)
+
+    def _merged(self) -> tuple[np.ndarray, np.ndarray]:
+        """With no effects of their own, units that are alike need only their summed statistics."""
+        if self.spec.unit_sd or self.spec.by_event(self.observed):
+            return (np.arange(len(self.n)),) * 2
+        keys = [self.bundle_row, self.spread_rows]
+        keys += [self.frequency.cell_of[self.units], self.n] * self.spec.kappa
+        return distinct_rows(keys, len(self.n))
 
     def stan_data(self, predictor: np.ndarray | None) -> dict[str, Any]:
+        return self._fixed_data | self._integral(predictor)
+
+    @cached_property
+    def _fixed_data(self) -> dict[str, Any]:
         spread_rows, spread = np.unique(self.spread_rows, return_inverse=True)
         sd_rows, sd = np.unique(self.sd_rows, return_inverse=True)
-        data = stan_nodes("unit", self._nodes(predictor)) | {
+        first, merged = self._merged()
+        linked = first if self.spec.kappa else first[:0]
+        data = {
             "magnitude_family": families.STAN_CODES[self.spec.family],
-            "n_units": len(self.n),
-            "unit_events": self.n,
+            "n_units": len(first),
+            "unit_events": np.bincount(merged, self.n),
             "n_spreads": len(spread_rows),
             "spread_row": spread_rows + 1,
-            "unit_spread": spread + 1,
+            "unit_spread": spread[first] + 1,
+            "spread_events": np.bincount(spread, self.n),
             "n_unit_sds": len(sd_rows),
             "unit_sd_row": sd_rows + 1,
             "unit_sd": sd + 1,
             "dependence_row": self.kappa_row + 1 if self.spec.kappa else 0,
-            "unit_cell": self.frequency.cell_of[self.units] + 1 if self.spec.kappa else [],
+            "unit_cell": self.frequency.cell_of[self.units[linked]] + 1,
+            "log_events": np.log(self.n[linked]),
         }
-        if not self.spec.by_event(self.observed):
-            totals_only = int(self.observed.magnitudes is None)
-            rows = self.bundle_row + 1
-            return data | self.statistics | {"unit_row": rows, "totals_only": totals_only}
+        if self.spec.by_event(self.observed):
+            return data | self._bundle_data()
+        summed = np.arange(len(self.n) if self.observed.magnitudes is None else 0)
+        sums, kind = distinct_rows([self.n[summed], spread[summed]], len(summed))
         return (
             data
-            | {f"bundle_{name}": values for name, values in self.statistics.items()}
+            | {name: np.bincount(merged, values) for name, values in self.statistics.items()}
             | {
-                "n_bundles": len(self.bundle_row),
-                "bundle_row": self.bundle_row + 1,
-                "bundle_events": self.bundle_n,
-                "unit_starts": np.r_[0, np.bincount(self.bundle_unit).cumsum()] + 1,
-                "magnitude_lag_row": (
-                    self.hierarchy.row("magnitude_lag") + 1 if self.spec.lagged else 0
-                ),
+                "unit_row": self.bundle_row[first] + 1,
+                "n_sums": len(sums),
+                "sum_events": self.n[sums],
+                "sum_spread": spread[sums] + 1,
+                "sum_units": np.bincount(kind),
             }
         )
+
+    def _bundle_data(self) -> dict[str, Any]:
+        return {f"bundle_{name}": values for name, values in self.statistics.items()} | {
+            "n_bundles": len(self.bundle_row),
+            "bundle_row": self.bundle_row + 1,
+            "bundle_events": self.bundle_n,
+            "unit_starts": np.r_[0, np.bincount(self.bundle_unit).cumsum()] + 1,
+            "magnitude_lag_row": self.hierarchy.row("magnitude_lag") + 1 if self.spec.lagged else 0,
+        }
 
     def information(self, predictor: np.ndarray) -> Information:
         """As if the log magnitudes were normal."""
@@ -193,7 +222,7 @@ class Magnitude:
 
 
 NO_MAGNITUDES: dict[str, Any] = (
-    stan_nodes("unit", 0)
-    | dict.fromkeys(["n_units", "n_spreads", "n_unit_sds", "dependence_row", "totals_only"], 0)
+    stan_quadrature("unit")
+    | dict.fromkeys(["n_units", "n_spreads", "n_unit_sds", "dependence_row", "n_sums"], 0)
     | {"magnitude_family": 1}
 )

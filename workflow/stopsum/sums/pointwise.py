@@ -15,7 +15,7 @@ from stopsum.sums.formulas import formulas_of
 from stopsum.sums.frequency import FrequencySpec
 from stopsum.sums.magnitude import Magnitude, MagnitudeSpec
 from stopsum.sums.model import PublishedModel, SumsModel
-from stopsum.sums.quadrature import NODES_UP_TO, gauss_hermite
+from stopsum.sums.quadrature import gauss_hermite, nodes_needed
 from stopsum.sums.schema import SumsStudy
 
 LOG_ROOT_TAU = 0.5 * np.log(2 * np.pi)
@@ -132,8 +132,7 @@ def _integrated(
         x = x + np.clip(slope / curvature, -1.5, 1.5)
         if np.max(slope**2 / curvature) < 1e-3:
             break
-    width, widest = curvature**-0.5, 1 / curvature.min()
-    count = next(count for limit, count in NODES_UP_TO if widest <= limit) or 4 + (widest > 0.05)
+    width = curvature**-0.5
 
     def height(at: np.ndarray) -> np.ndarray:
         of_events = sum(piece.kernel(at, precision) for piece in pieces)
@@ -141,7 +140,7 @@ def _integrated(
 
     peak, mass = height(x), 1.0
     if first.family != "lognormal":  # whose integrand is normal
-        nodes = zip(*gauss_hermite(int(count)), strict=True)
+        nodes = zip(*gauss_hermite(nodes_needed(1 / curvature.min())), strict=True)
         mass = sum(w * np.exp(height(x + width * z) - peak + z**2 / 2) for z, w in nodes)
     return peak + np.log(mass * width / np.sqrt(variance))
 
