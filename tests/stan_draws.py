@@ -2,13 +2,13 @@
 
 import tempfile
 
-from stopsum.core.cmdstan import load_program, write_data
-from stopsum.core.mode import find_mode, named_columns, whitened_data
+from stopsum.core.cmdstan import load_program, read_output, write_data
+from stopsum.core.sampling import Nuts
 
 
 def raw_draws(model):
-    mode = find_mode(model)
-    data = whitened_data(mode)
+    nuts = Nuts(model)
+    data = nuts.data
     with tempfile.TemporaryDirectory() as folder:
         fit = load_program(model.program).sample(
             write_data(folder, data),
@@ -22,9 +22,9 @@ def raw_draws(model):
             output_dir=folder,
             show_progress=False,
         )
-        draws = named_columns(fit.column_names, fit.draws()[:, 0])
+        draws = read_output(fit.csv_files[0])
     natural = zip(
-        ("coefficients", "sds", "correlations"), mode.space.natural(draws["global"]), strict=True
+        ("coefficients", "sds", "correlations"), nuts.space.natural(draws["global"]), strict=True
     )
     rest = draws["lp__"] - draws["log_prior"] - draws["log_hierarchy"]
     return draws | dict(natural) | {"log_likelihood": rest[:, 0], "data": data}

@@ -10,10 +10,9 @@ from scipy.special import logsumexp
 from reporting import design, events, reported, sums_study
 from stopsum.core.comparison import compare_fits
 from stopsum.core.likelihood import Sample, by_point
-from stopsum.core.mode import find_mode
 from stopsum.core.people import People
 from stopsum.core.refit import sample_without
-from stopsum.core.sampling import sample
+from stopsum.core.sampling import Nuts
 from stopsum.core.schema import Sampler
 from stopsum.core.scores import score
 from stopsum.sums.data import Observed
@@ -52,7 +51,7 @@ def test_loo_agrees_with_exact_refits(tmp_path, rng):
     names = [" ".join(name) for name in scoring.model.hierarchy.coefficient_names]
     for at in range(len(observed.n)):
         others = scoring.on_fewer(1 - np.eye(len(observed.n), dtype=int)[at])
-        draws = sample(find_mode(others), Sampler(chains=1, draws=1000), 1).values(200)
+        draws = Nuts(others).sample(Sampler(chains=1, draws=1000), 1).values(200)
         unit = observed.units.iloc[[at]].reset_index(drop=True).assign(participant=at)
         alone = Observed(unit, observed.magnitudes[observed.unit_of == at])
         each = [

@@ -9,9 +9,8 @@ import pandas as pd
 from scipy.stats import kstest
 
 from stopsum.core.coordinates import Model
-from stopsum.core.mode import find_mode
 from stopsum.core.posterior import Posterior, population_names
-from stopsum.core.sampling import sample
+from stopsum.core.sampling import Nuts
 from stopsum.core.schema import Sampler
 from stopsum.core.truth import draw_from_prior
 
@@ -35,7 +34,7 @@ class Case:
 
 
 def short_fit(model: Model, rng: np.random.Generator) -> Posterior:
-    return sample(find_mode(model), SHORT_CHAIN, int(rng.integers(2**31)))
+    return Nuts(model).sample(SHORT_CHAIN, int(rng.integers(2**31)))
 
 
 def place(truth: float, draws: np.ndarray, rng: np.random.Generator) -> float:

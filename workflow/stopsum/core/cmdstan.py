@@ -3,6 +3,7 @@
 import logging
 import subprocess
 import tempfile
+from collections import Counter
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -44,5 +45,20 @@ def log_density(name: str, data: dict[str, Any], points: np.ndarray) -> np.ndarr
         done = subprocess.run(command, capture_output=True, text=True, check=False)
         if done.returncode:
             raise RuntimeError(done.stderr.strip())
-        lines = [line for line in out.read_text().splitlines() if not line.startswith("#")]
-    return np.loadtxt(lines[1:], delimiter=",", ndmin=2)
+        return np.hstack(list(read_output(out).values()))
+
+
+def read_output(path: str | Path, without: str = "") -> dict[str, np.ndarray]:
+    """A CmdStan file's rows by variable, less the variables whose names start with `without`.
+
+    CmdStanPy's own reader holds every column several times over.
+    """
+    with Path(path).open(encoding="utf-8", errors="replace") as file:
+        lines = (line for line in file if not line.startswith("#"))
+        names = [name.strip().partition(".")[0] for name in next(lines).split(",")]
+        kept = [at for at, name in enumerate(names) if not (without and name.startswith(without))]
+        table = np.loadtxt(lines, delimiter=",", usecols=kept, ndmin=2)
+    sizes = Counter(names[at] for at in kept)
+    columns = np.hsplit(table, np.cumsum(list(sizes.values()))[:-1])
+    # A variable of size zero has no column.
+    return {"effects": table[:, :0]} | dict(zip(sizes, columns, strict=True))

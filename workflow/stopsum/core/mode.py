@@ -1,4 +1,4 @@
-"""The cheap first fit: the posterior's mode under a Laplace approximation, and its curvature."""
+"""The cheap first fit: the posterior's mode under a Laplace approximation."""
 
 import tempfile
 from dataclasses import dataclass
@@ -6,10 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from stopsum.core.cmdstan import load_program, log_density, write_data
-from stopsum.core.coordinates import Model, Point, Space, inverse_root
+from stopsum.core.cmdstan import load_program, read_output, write_data
+from stopsum.core.coordinates import Model, Point, Space
 
-MAX_ROUNDS = 6
+MAX_ROUNDS = 8
+SETTLED = 0.15  # how little the log of every scale must have moved in a round
+FIRST_REACH = 3.0
 
 
 @dataclass(frozen=True)
@@ -25,51 +27,52 @@ class Mode:
 
 
 def find_mode(model: Model) -> Mode:
-    """Alternates between optimising in Stan and refreshing the coordinates."""
+    """Alternates between optimising in Stan and refreshing the coordinates.
+
+    The coordinates follow a model's scales only near their own origin, and far from it they can
+    hold a false mode. So a scale that overshoots is tied more and more tightly to where it is.
+    """
     space = Space(model)
-    point = space.start()
+    point, reach = space.start(), np.full(len(space.log_scales), FIRST_REACH)
+    step = np.zeros(space.n_global)
     for round_ in range(MAX_ROUNDS):
-        with tempfile.TemporaryDirectory() as folder:
-            found = load_program(model.program).optimize(
-                write_data(folder, space.stan_data(point, near_mode=round_ > 0)),
-                inits=0,
-                seed=1,
-                algorithm="lbfgs",
-                output_dir=folder,
-                sig_figs=12,
-                tol_obj=1e-4,
-                tol_rel_grad=1e2,
-                history_size=20,
-                iter=500,
-                require_converged=False,
-            )
-            values = named_columns(found.column_names, found.optimized_params_np)
-        moved = np.abs(values["global"] - point.global_)[space.scales].max(initial=0)
+        data = space.stan_data(point, near_mode=round_ > 0)
+        values = _optimise(model.program, data | _tied(space, point, reach))
+        before, step = step, values["global"] - point.global_
         point = Point(values["global"], values["effects"])
-        if not space.n_effects or (round_ > 0 and moved < 0.15):
+        if not space.n_effects or (round_ > 0 and np.abs(step[space.scales]).max() < SETTLED):
             break
+        last, latest = before[space.log_scales], step[space.log_scales]
+        overshot = (last * latest < 0) & (np.abs(latest) > np.abs(last) / 3)
+        reach = np.where(overshot, np.minimum(reach, np.abs(latest)) / 3, reach)
     return Mode(space, point, float(values["lp__"][0] - values["log_prior"][0]))
 
 
-def whitened_data(mode: Mode) -> dict[str, Any]:
-    """The program's data, in coordinates that the curvature at the mode has standardised."""
-    space = mode.space
-    data = space.stan_data(mode.point)
-    size, step = space.n_global, 0.02
-    points = np.zeros((size + 1, size + space.n_effects + space.model.n_latent))
-    points[1:, :size] = step * np.eye(size)
-    gradients = log_density(space.model.program, data, points)[:, 1 : size + 1]
-    root = data["global_root"] @ inverse_root((gradients[0] - gradients[1:]) / step, 1e-9)
-    # A flat direction at the mode says nothing about the posterior's width; the priors limit it.
-    widest = max(1.5, np.linalg.norm(np.linalg.inv(space.prior_map) * data["prior_scale"], 2))
-    left, widths, _ = np.linalg.svd(root)
-    root = (left * np.minimum(widths, widest)) @ left.T
-    return data | {"global_root": root, "n_warped": len(space.scales), "warped": space.scales + 1}
+def _tied(space: Space, point: Point, reach: np.ndarray) -> dict[str, np.ndarray]:
+    """The coefficients' prior, times normals of SD `reach` about the scales' present values."""
+    prior, at = space.model.prior, space.log_scales
+    location, scale = prior.location.copy(), prior.scale.copy()
+    if space.n_effects:
+        present = space.prior_map[at] @ point.global_[: space.n_coefficients]
+        share = scale[at] ** 2 / (scale[at] ** 2 + reach**2)
+        location[at] += share * (present - location[at])
+        scale[at] *= np.sqrt(1 - share)
+    return {"prior_location": location, "prior_scale": scale}
 
 
-def named_columns(names: tuple[str, ...], table: np.ndarray) -> dict[str, np.ndarray]:
-    """CmdStan's output by variable. A variable of size zero has no column there."""
-    columns: dict[str, list[int]] = {"effects": []}
-    for at, name in enumerate(names):
-        columns.setdefault(name.partition("[")[0], []).append(at)
-    return {name: table[..., at] for name, at in columns.items()}
+def _optimise(program: str, data: dict[str, Any]) -> dict[str, np.ndarray]:
+    with tempfile.TemporaryDirectory() as folder:
+        found = load_program(program).optimize(
+            write_data(folder, data),
+            inits=0,
+            seed=1,
+            algorithm="lbfgs",
+            output_dir=folder,
+            sig_figs=12,
+            tol_obj=1e-4,
+            tol_rel_grad=1e2,
+            history_size=20,
+            iter=500,
+            require_converged=False,
+        )
+        return {name: rows[-1] for name, rows in read_output(found.csv_file).items()}

@@ -60,7 +60,7 @@ def save_posterior(path: Path, posterior: Posterior, hierarchy: Hierarchy) -> No
         "coefficient": (posterior.coefficients, joined(hierarchy.coefficient_names)),
         "group_sd": (posterior.sds, joined(hierarchy.sd_names)),
         "group_correlation": (posterior.correlations, [n for _, n in hierarchy.correlation_names]),
-        "group_effect": (posterior.effects.astype(np.float32), hierarchy.effect_names),
+        "group_effect": (posterior.effects.astype(np.float32, copy=False), hierarchy.effect_names),
     }
     variables = {name: variable for name, variable in variables.items() if variable[1]}
     tree = from_dict(

@@ -7,9 +7,8 @@ from stopsum.core.diagnostics import mixing
 from stopsum.core.findings import Scoring
 from stopsum.core.hierarchy import Hierarchy
 from stopsum.core.likelihood import Sample
-from stopsum.core.mode import find_mode
 from stopsum.core.posterior import Posterior
-from stopsum.core.sampling import sample
+from stopsum.core.sampling import Nuts
 from stopsum.core.schema import Sampler
 
 BRIEF = Sampler(chains=1, warmup=80, draws=400)
@@ -20,9 +19,9 @@ MAX_RHAT, MAX_DIVERGING = 1.05, 0.01
 
 def brief_fit(model: Model, seed: int) -> Posterior | None:
     """One short chain, or failing that a longer one. None if neither mixes."""
-    mode = find_mode(model)
+    nuts = Nuts(model)
     for settings in (BRIEF, CAREFUL):
-        posterior = sample(mode, settings, seed)
+        posterior = nuts.sample(settings, seed)
         mixed = (mixing(posterior.population)["rhat"] < MAX_RHAT).all()
         if mixed and posterior.stats["diverging"].mean() <= MAX_DIVERGING:
             return posterior
