@@ -208,7 +208,7 @@ def test_a_run_killed_at_each_step_recovers_with_the_same_draws_on_four_cores(fi
 def test_a_write_that_fails_for_want_of_room_is_explained_and_leaves_nothing(tmp_path):
     write_inputs(tmp_path, "a")
     done = subprocess.run(
-        [sys.executable, "-B", "-m", "stopsum.steps", "log", "prepare", "a.yaml"],
+        [sys.executable, "-B", "-m", "stopsum.job", "log", "prepare", "a.yaml"],
         cwd=tmp_path,
         capture_output=True,
         text=True,
@@ -232,10 +232,10 @@ def test_a_users_file_where_an_output_goes_is_left_alone(tmp_path, name):
 def stand_in(tmp_path):
     """An empty cache, and a CmdStan whose compiler only counts its calls."""
     home = tmp_path / "cmdstan"
-    (home / "bin").mkdir(parents=True)
-    (home / "bin" / "stanc").touch(0o755)
+    home.mkdir()
     recipe = "\techo $(@F) >> calls; sleep 2; touch $@\n"
-    (home / "makefile").write_text(f"CMDSTAN_VERSION := 2.39.0\n%: %.stan\n{recipe}")
+    rules = f"%.hpp: %.stan\n\ttouch $@\n%: %.hpp\n{recipe}"
+    (home / "makefile").write_text(f"CMDSTAN_VERSION := 2.39.0\n{rules}")
     return {"CMDSTAN": str(home), "STOPSUM_CACHE": str(tmp_path / "cache")}
 
 

@@ -8,7 +8,7 @@ from functools import cache
 import yaml
 from snakemake.exceptions import WorkflowError
 
-from stopsum import paths
+from stopsum import fork_server, paths
 from stopsum.datasets.download import download_log, download_receipt
 from stopsum.errors import StopsumError, explain, full_disk
 from stopsum.fingerprint import code_digest, folder_digest
@@ -21,7 +21,7 @@ from stopsum.reproduce import SUITES
 STARTED = time.time() - 0.05
 DEFAULTS = yaml.safe_load((paths.ROOT / "config" / "config.yaml").read_text())
 FILES = paths.StudyFiles("{study}")
-STEP = f"{shlex.quote(sys.executable)} -m stopsum.steps {{log:q}}"
+STEP = f"{shlex.quote(sys.executable)} -m stopsum.job {{log:q}}"
 
 os.environ.setdefault("STOPSUM_COMMAND", shlex.join(["snakemake", *sys.argv[1:]]))
 

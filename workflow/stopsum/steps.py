@@ -1,7 +1,6 @@
-"""The command behind each rule: python -m stopsum.steps LOG STEP ARGUMENT...
+"""What the rules run. A step is a function of this module, or MODULE:FUNCTION of the package.
 
-STEP is a function of this module, or MODULE:FUNCTION of the package. Imports are late,
-because each job pays for its own.
+Imports are late, because a job on a cluster pays for its own.
 """
 
 import os
@@ -18,6 +17,8 @@ from stopsum.recovery import register_step
 from stopsum.study import load_study, stage
 
 STOPPED = "If you did not stop it, it may have run out of memory or time. Run again to go on."
+# Threaded linear algebra rounds differently, and draws must not depend on the cores.
+ONE_THREAD = dict.fromkeys(("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS"), "1")
 
 
 def _open(path: str) -> tuple[Study, StudyFiles]:
@@ -101,10 +102,9 @@ def index(*entries: str) -> None:
     write_json(INDEX_RECORD, {"studies": list(plan.listed), "not_run": plan.out_of_reach})
 
 
-def main(log: str, name: str, *arguments: str) -> int:
+def run_step(log: str, name: str, *arguments: str) -> int:
     """A failure is printed, and is kept in the log for the index and the run's last lines."""
-    # Threaded linear algebra rounds differently, and draws must not depend on the cores.
-    os.environ.update(OPENBLAS_NUM_THREADS="1", OMP_NUM_THREADS="1", MKL_NUM_THREADS="1")
+    os.environ.update(ONE_THREAD)
     register_step()
     if (logs := Path(log).parent).name == "logs":
         print(f"{logs.parent.name}: {Path(log).stem.replace('_', ' ', 1)}", file=sys.stderr)
@@ -121,7 +121,3 @@ def main(log: str, name: str, *arguments: str) -> int:
     with suppress(OSError):  # a full disk
         write_text(Path(log), failure)
     return int(bool(failure))
-
-
-if __name__ == "__main__":
-    sys.exit(main(*sys.argv[1:]))
