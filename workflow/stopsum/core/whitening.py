@@ -34,7 +34,10 @@ def whiten(space: Space, point: Point) -> Whitened:
         return Whitened(data, np.inf)
     # An SD that the data barely see has a longer tail than its curvature shows.
     drops = np.fmax(found[0, 0] - found[1 : 1 + 2 * size, 0], 0.1).reshape(2, size)
-    data["global_root"] *= (STRIDE / np.sqrt(2 * drops)).clip(0.5, 3).mean(axis=0)
+    data["global_root"] *= (STRIDE / np.sqrt(2 * drops)).clip(0.5, 3).max(axis=0)
+    # With few levels the SDs are uncertain, which widens all the rest as it widens Student's t.
+    fewest = min((len(block.levels) for block in space.hierarchy.blocks), default=np.inf)
+    data["global_root"] *= min(1 + 3 / fewest, 1.2)
     slopes = found[1 + 2 * size :, 1 : 1 + size].mean(axis=0)
     return Whitened(data, float(np.nan_to_num(np.abs(slopes), nan=np.inf).max()))
 
