@@ -73,6 +73,11 @@ def chains(wildcards):
     return PLAN.study(wildcards.study).sampler.chains
 
 
+def compiles(model):
+    """The profile allows one such job at a time, since a second would hold a core only to wait."""
+    return lambda wildcards: int(getattr(PLAN.study(wildcards.study), "model", "") == model)
+
+
 def scaled(base, per_megabyte):
     """A resource that grows with the study's data, and doubles with each retry."""
 

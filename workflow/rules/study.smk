@@ -46,6 +46,8 @@ rule programs:
     resources:
         mem_mb=4000,
         runtime=30,
+        sums_compiler=compiles("sums"),
+        sdt_compiler=compiles("sdt"),
     params:
         study=study_file,
         fingerprint=programs_fingerprint(),

@@ -4,6 +4,7 @@ It shares the run's folder, output and process group, so a fork behaves as the j
 """
 
 import atexit
+import gc
 import importlib
 import json
 import os
@@ -53,6 +54,7 @@ def start() -> None:
 def _serve(listener: socket.socket) -> None:
     """Imports go on between jobs, so that the first job does not wait for all of them."""
     signal.signal(signal.SIGINT, signal.SIG_DFL)
+    gc.disable()  # imports make no garbage, only work for the collector
     waiting = list(PRELOADED)
     while True:
         ready, _, _ = select.select([listener, sys.stdin], [], [], 0 if waiting else None)
@@ -77,6 +79,8 @@ def _work(job: socket.socket) -> NoReturn:
 
     try:
         signal.signal(signal.SIGINT, signal.default_int_handler)
+        gc.freeze()
+        gc.enable()
         arguments, environment = json.loads(job.makefile("rb").readline())
         os.environ.update(environment)
         tempfile.tempdir = None  # the job may have its own

@@ -2,3 +2,4 @@
 # results, and a killed run must not need a flag to go on.
 keep-going: true
 rerun-incomplete: true
+resources: [sums_compiler=1, sdt_compiler=1]

@@ -97,10 +97,12 @@ def assigned(ids: pd.Series, levels: list[str]) -> pd.Categorical:
     return pd.Categorical.from_codes(ids.cat.codes % len(levels), levels)
 
 
-def _replica(name: str, units: pd.DataFrame, rng: np.random.Generator) -> Tidy:
+def _replica(
+    name: str, units: pd.DataFrame, rng: np.random.Generator, changes: dict | None = None
+) -> Tidy:
     study = load_study(BUNDLED_STUDIES / f"{name}.yaml")
     assert isinstance(study, SumsStudy)
-    return as_tables(study, invent(blank_model(study, units), TRUTH[name], rng))
+    return as_tables(study, invent(blank_model(study, units), TRUTH[name] | (changes or {}), rng))
 
 
 def portal_gaze() -> Tidy:
@@ -115,14 +117,15 @@ def charity_choice() -> Tidy:
     return _replica("charity_choice", units, study_rng(1, "charity_choice"))
 
 
-def card_sampling(people: int = 134, seed: int = 1) -> Tidy:
+def card_sampling(people: int = 134, seed: int = 1, more_events: float = 1) -> Tidy:
     rng = study_rng(seed, "card_sampling")
     units = crossed(participant=people, frame=["loss", "gain"], deck=["variances", "means"])
     person = units["participant"].cat.codes
     units["round"] = crossed(participant=people, round=4)["round"]
     units["prime"] = assigned(units["participant"], ["control", "strategic", "reflective"])
     units[["aversion", "avoidance"]] = rng.normal(size=(people, 2)).round(2)[person]
-    return _replica("card_sampling", units, rng)
+    rate = TRUTH["card_sampling"]["frequency Intercept"] + np.log(more_events)
+    return _replica("card_sampling", units, rng, {"frequency Intercept": rate})
 
 
 def advertisement_gaze() -> Tidy:
