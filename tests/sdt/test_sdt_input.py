@@ -139,7 +139,7 @@ def test_a_bad_value_is_named_with_its_row(text, column, value, cause, trials, r
         (study(criterion="said", more="factors: {said: [new, old]}"), "names the outcome"),
         (study(more="factors: {said: [old]}"), "'said' is the response, whose levels are new, old"),
         (study(data="count: trials"), "there is no column 'trials'"),
-        (study(data="count: big"), "The limit is 20,000,000"),
+        (study(data="count: big"), "more than 20,000,000 trials"),
         (study(YES_NO, "age + (1 | person)", more="sampler: pmwg"), "repeated in its group term"),
         (study(YES_NO, "1 + (1 | word)", more="sampler: pmwg"), "needs exactly one grouping"),
         (study(more="sampler: {particles: 50}"), "particles is a setting of method: pmwg"),

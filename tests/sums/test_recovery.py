@@ -8,7 +8,6 @@ import yaml
 from stopsum.calibration.case import short_fit
 from stopsum.calibration.sums_designs import study_of
 from stopsum.core.diagnostics import summarise_draws
-from stopsum.core.posterior import population_names
 from stopsum.datasets.simulated import assigned, crossed
 from stopsum.sums.build import build_model
 from stopsum.sums.data import Observed
@@ -129,7 +128,7 @@ def test_recovery(name, rng, tmp_path):
     study = study_of(**sections | {"frequency": frequency}, factors=factors, independent_units=True)
     events = pd.DataFrame({"w": rng.normal(size=320 * 6).round(2)}) if "event" in name else None
     blank = blank_model(study, design(rng), events)
-    names = [" ".join(name) for name in population_names(blank.hierarchy)]
+    names = blank.hierarchy.population_labels
     truth = {name: value for name, value in BASE.items() if name in names} | values
     observed = invent(blank, truth, rng)
 
@@ -146,7 +145,7 @@ def test_recovery(name, rng, tmp_path):
     model = build_model(study, Observed.of(study, prepared), study.fits[0])
     posterior = short_fit(model, rng)
 
-    found = summarise_draws(population_names(model.hierarchy), posterior.population, 0.95)
+    found = summarise_draws(model.hierarchy.population_names, posterior.population, 0.95)
     found.index = found["part"] + " " + found["term"]
     assert_recovers(found, truth)
     # The data, and not a wide prior, must have done it.

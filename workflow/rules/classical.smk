@@ -199,6 +199,6 @@ rule paper_power:
         paper_cells.FOLDER / "section.log",
     params:
         code=code_digest("stopsum.classical.paper_power.section"),
-        templates=folder_digest(paths.PACKAGE / "report" / "templates"),
+        templates=folder_digest(paths.TEMPLATES),
     shell:
         STEP + " classical.paper_power.section:write"

@@ -22,7 +22,7 @@ rule reproduction_page:
         paths.REPRODUCTION_RESULTS / "page.log",
     params:
         suites=list(SUITES),
-        templates=folder_digest(paths.PACKAGE / "report" / "templates"),
+        templates=folder_digest(paths.TEMPLATES),
     shell:
         STEP + " reproduce.run:write_reproduction {params.suites}"
 

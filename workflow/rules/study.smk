@@ -150,6 +150,6 @@ rule index:
     params:
         studies=PLAN.entries,
         code=code_digest("stopsum.report.index"),
-        templates=folder_digest(paths.PACKAGE / "report" / "templates"),
+        templates=folder_digest(paths.TEMPLATES),
     shell:
         STEP + " index {params.studies:q}"

@@ -6,6 +6,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+from stopsum.core.files import sha256_of
 from stopsum.paths import PACKAGE
 
 _IMPORT = re.compile(r"^ *from (stopsum[\w.]*) import (\([^)]*\)|.*)", re.MULTILINE)
@@ -24,8 +25,7 @@ def folder_digest(folder: Path) -> str:
 @cache
 def file_digest(path: Path) -> str:
     try:
-        with path.open("rb") as file:
-            return hashlib.file_digest(file, "sha256").hexdigest()
+        return sha256_of(path)
     except OSError:
         return "unreadable"
 

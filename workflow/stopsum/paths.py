@@ -7,6 +7,7 @@ from pathlib import Path
 PACKAGE = Path(__file__).resolve().parent
 # A wheel carries the clone's layout inside the package.
 ROOT = PACKAGE / "bundled" if (PACKAGE / "bundled").is_dir() else PACKAGE.parents[1]
+TEMPLATES = PACKAGE / "report" / "templates"
 STAN = ROOT / "stan"
 BUNDLED_STUDIES = ROOT / "config" / "studies"
 SNAKEFILE = ROOT / "workflow" / "Snakefile"

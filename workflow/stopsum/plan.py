@@ -13,7 +13,7 @@ from stopsum.datasets.patterns import is_pattern
 from stopsum.datasets.registry import datasets_of, downloads_of, local_files
 from stopsum.errors import StopsumError
 from stopsum.fingerprint import code_digest, digest, file_digest, folder_digest, step_digest
-from stopsum.paths import BUNDLED_STUDIES, PACKAGE, STAN, StudyFiles
+from stopsum.paths import BUNDLED_STUDIES, STAN, TEMPLATES, StudyFiles
 from stopsum.study import load_study, study_names
 
 
@@ -104,7 +104,7 @@ class Plan:
         elif step == "fit":
             also += [programs_fingerprint(), sorted(study.sampler.model_fields_set)]
         elif step == "report":
-            also += [folder_digest(PACKAGE / "report" / "templates")]
+            also += [folder_digest(TEMPLATES)]
         return digest(content, step_digest(step, study.model), also)
 
     def _data_identity(self, name: str, study: Study) -> object:

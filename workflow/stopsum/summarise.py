@@ -17,7 +17,7 @@ from stopsum.core.diagnostics import (
 )
 from stopsum.core.findings import Draws, Findings
 from stopsum.core.outliers import wild_members
-from stopsum.core.posterior import Posterior, population_names
+from stopsum.core.posterior import Posterior
 from stopsum.core.prepared import Prepared
 from stopsum.core.prior_summary import prior_predictive, prior_table
 from stopsum.core.schema import Study
@@ -48,7 +48,7 @@ def summarise(
     effects, parameters, fits = {}, {}, {}
     for name, posterior in posteriors.items():
         findings = found[name] = model.findings(study, prepared, name, posterior)
-        own = _table(population_names(findings.hierarchy), posterior.population, study)
+        own = _table(findings.hierarchy.population_names, posterior.population, study)
         effects[name] = _table_of(findings.effects, posterior, study)
         parameters[name] = pd.concat([own, _table_of(findings.derived, posterior, study)])
         fits[name] = _fit_record(findings, posterior, own, effects[name])

@@ -9,7 +9,7 @@ import pandas as pd
 from scipy.stats import kstest
 
 from stopsum.core.coordinates import Model
-from stopsum.core.posterior import Posterior, population_names
+from stopsum.core.posterior import Posterior
 from stopsum.core.sampling import Nuts
 from stopsum.core.schema import Sampler
 from stopsum.core.truth import draw_from_prior
@@ -52,7 +52,7 @@ def prior_ranks(
     """
     population, values = draw_from_prior(blank.hierarchy, blank.prior, rng)
     draws = short_fit(refit(values), rng).population[0, ::3]
-    names = [" ".join(name) for name in population_names(blank.hierarchy)]
+    names = blank.hierarchy.population_labels
     return {name: place(population[at], draws[:, at], rng) for at, name in enumerate(names)}
 
 

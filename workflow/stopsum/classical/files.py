@@ -3,8 +3,8 @@
 from pathlib import Path
 
 from stopsum.core.schema import Study
-from stopsum.fingerprint import code_digest, digest, folder_digest
-from stopsum.paths import PACKAGE, StudyFiles
+from stopsum.fingerprint import code_digest, digest, file_digest, folder_digest
+from stopsum.paths import TEMPLATES, StudyFiles
 from stopsum.sums.schema import SumsStudy
 
 
@@ -51,6 +51,6 @@ def step_fingerprint(study: Study, key: str, module: str, renders: bool = True) 
     return digest(
         study.model_dump_json(exclude=ignored),
         code_digest(f"stopsum.classical.{module}"),
-        renders and folder_digest(PACKAGE / "report" / "templates"),
-        rows and rows.is_file() and (rows.stat().st_size, rows.stat().st_mtime_ns),
+        renders and folder_digest(TEMPLATES),
+        rows and file_digest(rows),
     )

@@ -12,6 +12,7 @@ import pandas as pd
 from stopsum.classical.noise import draw_noise_sums
 from stopsum.core.design import distinct_by, is_factor
 from stopsum.core.posterior import Posterior
+from stopsum.core.wording import tails
 from stopsum.errors import StopsumError
 from stopsum.sums.count_families import draw_positive_counts
 from stopsum.sums.effects import Expected
@@ -53,7 +54,7 @@ class _ExpectedAt(Expected):
     predictors: dict[str, np.ndarray]
 
     def linear(self, part: str, frame: pd.DataFrame) -> np.ndarray:
-        return self.predictors[part] if part in self.predictors else self._number(part)
+        return self.predictors[part] if part in self.predictors else self.number(part)
 
 
 @dataclass(frozen=True)
@@ -78,9 +79,8 @@ class Predictor:
     @classmethod
     def of(cls, model: SumsModel, posterior: Posterior) -> "Predictor":
         at = posterior.spaced(DRAWS)
-        each = map(model.hierarchy.covariances, posterior.sds[at], posterior.correlations[at])
-        roots = [np.linalg.cholesky(np.array(block)) for block in zip(*each, strict=True)]
-        return cls(model, posterior.values(DRAWS), roots)
+        covariances = model.hierarchy.covariances(posterior.sds[at], posterior.correlations[at])
+        return cls(model, posterior.values(DRAWS), list(map(np.linalg.cholesky, covariances)))
 
     def _some(self, draws: slice) -> "Predictor":
         return Predictor(self.model, self.values[draws], [root[draws] for root in self.roots])
@@ -204,7 +204,7 @@ class Asked:
         self, totals: np.ndarray, chance: np.ndarray, zero: float, mean: float, expected: np.ndarray
     ) -> dict[str, float]:
         """Each simulated total occurs with its `chance`, and is otherwise zero."""
-        lower, upper = np.quantile(expected, [(1 - self.interval) / 2, (1 + self.interval) / 2])
+        lower, upper = np.quantile(expected, tails(self.interval))
         found = {"p_zero": zero, "total_mean": mean}
         order = np.argsort(totals)[::-1]
         totals, chance = np.r_[totals[order], 0], chance[order] / len(order)

@@ -1,11 +1,11 @@
 """What the steps that write a report's classical sections share."""
 
-import base64
 import io
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from stopsum.classical.files import ClassicalFiles
+from stopsum.report.pages import data_url
 from stopsum.study import load_study
 from stopsum.sums.schema import SumsStudy
 
@@ -23,4 +23,4 @@ def inline(figure: "Figure") -> str:
     """The source of an image that needs no file."""
     drawing = io.BytesIO()
     figure.savefig(drawing, format="svg", metadata={"Date": None})
-    return f"data:image/svg+xml;base64,{base64.b64encode(drawing.getvalue()).decode()}"
+    return data_url(drawing.getvalue(), ".svg")

@@ -14,6 +14,7 @@ from stopsum.classical.regressions import Fits, Sums
 from stopsum.classical.terms import term_weights
 from stopsum.core.design import Design, distinct_rows
 from stopsum.core.seeds import study_rng
+from stopsum.core.wording import tails
 from stopsum.errors import StopsumError
 from stopsum.sums import count_families
 from stopsum.sums.build import build_model, magnitude_spec
@@ -201,21 +202,21 @@ def simulation_method(
     if len(fitted) < runs / 2:
         raise StopsumError("most simulated sets of totals had no maximum-likelihood fit")
     draws = {t: fitted @ c for t, c in term_weights(study, units, designs["total"]).items()}
-    tails = np.array([1 - study.interval, 1 + study.interval]) / 2
+    ends = tails(study.interval)
     rows = []
     for part, fit in fits.items():
         for term, c in term_weights(study, units, designs[part]).items():
             mean, sd = fit.coefficients[0] @ c, np.sqrt(c @ fit.covariance[0] @ c)
-            rows.append([part, term, mean, sd, *(mean + sd * ndtri(tails)), mean, 0.0])
+            rows.append([part, term, mean, sd, *(mean + sd * ndtri(ends)), mean, 0.0])
     for term, values in draws.items():
         mean, sd = values.mean(), values.std()
         skewness = ((values - mean) ** 3).mean() / sd**3 if sd else 0.0
         rows.append(
-            ["total", term, mean, sd, *np.quantile(values, tails), np.median(values), skewness]
+            ["total", term, mean, sd, *np.quantile(values, ends), np.median(values), skewness]
         )
     columns = ["part", "term", "mean", "sd", "lower", "upper", "median", "skewness"]
     simulated = np.hstack(statistics)
-    lower, upper = np.quantile(simulated, tails, axis=1)
+    lower, upper = np.quantile(simulated, ends, axis=1)
     beside = pd.DataFrame(
         {
             "statistic": STATISTICS,

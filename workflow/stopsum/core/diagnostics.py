@@ -7,6 +7,7 @@ import pandas as pd
 from arviz_stats.base import array_stats
 
 from stopsum.core.posterior import Posterior
+from stopsum.core.wording import tails
 
 MAX_RHAT = 1.01
 MIN_ESS = 400
@@ -42,7 +43,7 @@ def summarise_draws(
     names: list[tuple[str, str]], draws: np.ndarray, interval: float
 ) -> pd.DataFrame:
     """One row for each quantity of chain x draw x quantity, with an equal-tailed interval."""
-    lower, upper = np.quantile(draws, [(1 - interval) / 2, (1 + interval) / 2], axis=(0, 1))
+    lower, upper = np.quantile(draws, tails(interval), axis=(0, 1))
     table = pd.DataFrame(names, columns=["part", "term"]).assign(
         mean=draws.mean(axis=(0, 1)), sd=draws.std(axis=(0, 1), ddof=1), lower=lower, upper=upper
     )
@@ -53,18 +54,13 @@ def convergence(posterior: Posterior) -> dict[str, Any]:
     """The worst of the population parameters and of evenly spaced group effects."""
     stride = -(-posterior.effects.shape[-1] // CHECKED_GROUP_EFFECTS) or 1
     table = mixing(np.concatenate([posterior.population, posterior.effects[..., ::stride]], -1))
+    energy = posterior.stats.get("energy")
     return {
         # A parameter that never moved has not mixed.
         "rhat": float(table["rhat"].fillna(np.inf).max()),
         "ess_bulk": float(table["ess_bulk"].fillna(0).min()),
         "divergences": int(posterior.stats.get("diverging", np.zeros(1)).sum()),
-    } | tails_and_energy(posterior, tail_ess(posterior.population))
-
-
-def tails_and_energy(posterior: Posterior, ess_tail: Any) -> dict[str, float]:
-    energy = posterior.stats.get("energy")
-    return {
-        "ess_tail": float(np.nan_to_num(ess_tail).min()),
+        "ess_tail": float(np.nan_to_num(tail_ess(posterior.population)).min()),
         "bfmi": np.nan if energy is None else float(array_stats.bfmi(energy).min()),
     }
 

@@ -1,5 +1,6 @@
 """Writing outputs so that an interrupted run leaves no half-written file."""
 
+import hashlib
 import json
 import os
 from collections.abc import Iterator
@@ -34,3 +35,8 @@ def write_json(path: Path, content: Any) -> None:
 
 def read_json(path: Path) -> Any:
     return json.loads(path.read_text(encoding="utf-8"))
+
+
+def sha256_of(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()

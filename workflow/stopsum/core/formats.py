@@ -97,7 +97,7 @@ def _parquet(path: Path, source: Source) -> pd.DataFrame:
     return pd.DataFrame(columns)
 
 
-def _r_data(path: Path, source: Source) -> pd.DataFrame:
+def r_data(path: Path, source: Source) -> pd.DataFrame:
     import rdata
 
     read = rdata.read_rds if path.suffix.lower() == ".rds" else rdata.read_rda
@@ -121,6 +121,6 @@ def _spss_or_stata(path: Path, source: Source) -> pd.DataFrame:
 
 FRAME_READERS: dict[str, Callable[[Path, Source], pd.DataFrame]] = {
     **dict.fromkeys((".parquet", ".pq"), _parquet),
-    **dict.fromkeys((".rds", ".rda", ".rdata"), _r_data),
+    **dict.fromkeys((".rds", ".rda", ".rdata"), r_data),
     **dict.fromkeys((".sav", ".zsav", ".dta"), _spss_or_stata),
 }

@@ -1,5 +1,6 @@
 """Parsing lme4-style formulas. Nothing in a formula is ever run as code."""
 
+import re
 from dataclasses import dataclass, field, replace
 from functools import cache
 from typing import Any
@@ -63,6 +64,11 @@ class Formula:
             if kept(terms) and not columns & set(grouping)
         }
         return replace(self, terms=kept(self.terms) or ((),), groups=groups)
+
+
+def in_formula(column: str) -> str:
+    """A column's name as a formula must spell it."""
+    return column if re.fullmatch(r"[^\W\d_][\w.]*", column) else f"`{column}`"
 
 
 @cache

@@ -219,16 +219,30 @@ class Hierarchy:
             for level in block.level_names
         ]
 
+    @cached_property
+    def population_names(self) -> list[tuple[str, str]]:
+        return self.coefficient_names + self.sd_names + self.correlation_names
+
+    @cached_property
+    def population_labels(self) -> list[str]:
+        """As a study file spells them: "part term"."""
+        return [" ".join(name) for name in self.population_names]
+
+    def split(self, population: np.ndarray) -> list[np.ndarray]:
+        """The coefficients, the SDs and the correlations."""
+        return np.split(population, np.cumsum([self.n_coefficients, len(self.sd_names)]))
+
     def covariances(self, sds: np.ndarray, correlations: np.ndarray) -> list[np.ndarray]:
-        """Each block's covariance, from one draw in the order of the names above."""
+        """Each block's covariance, for one draw or for many, in the order of the names above."""
         matrices = []
         for block in self.blocks:
             size = len(block.terms)
-            lower = np.tril_indices(size, -1)
-            half = np.eye(size) / 2
-            half[lower], correlations = np.split(correlations, [len(lower[0])])
-            own, sds = np.split(sds, [size])
-            matrices.append((half + half.T) * np.outer(own, own))
+            rows, columns = np.tril_indices(size, -1)
+            matrix = np.tile(np.eye(size), (*sds.shape[:-1], 1, 1))
+            own, correlations = np.split(correlations, [len(rows)], axis=-1)
+            matrix[..., rows, columns] = matrix[..., columns, rows] = own
+            own, sds = np.split(sds, [size], axis=-1)
+            matrices.append(matrix * (own[..., None, :] * own[..., None]))
         return matrices
 
     def draw_effects(self, covariances: list[np.ndarray], rng: np.random.Generator) -> np.ndarray:

@@ -27,29 +27,13 @@ class Sample:
         """As many as are affordable for that many points."""
         count = min(max(EVALUATIONS // points, FEWEST_DRAWS), 4000)
         at = posterior.spaced(count)
-        covariances = block_covariances(hierarchy, posterior.sds[at], posterior.correlations[at])
+        covariances = hierarchy.covariances(posterior.sds[at], posterior.correlations[at])
         return cls(at[0] * posterior.shape[1] + at[1], posterior.values(count), covariances)
 
     def every(self, step: int) -> "Sample":
         return Sample(
             self.index[::step], self.values[::step], [c[::step] for c in self.covariances]
         )
-
-
-def block_covariances(
-    hierarchy: Hierarchy, sds: np.ndarray, correlations: np.ndarray
-) -> list[np.ndarray]:
-    """Each block's covariance, for draws of the SDs and correlations."""
-    matrices = []
-    for block in hierarchy.blocks:
-        size = len(block.terms)
-        rows, columns = np.tril_indices(size, -1)
-        matrix = np.tile(np.eye(size), (len(sds), 1, 1))
-        own, correlations = np.hsplit(correlations, [len(rows)])
-        matrix[:, rows, columns] = matrix[:, columns, rows] = own
-        own, sds = np.hsplit(sds, [size])
-        matrices.append(matrix * own[:, None] * own[..., None])
-    return matrices
 
 
 def by_part(scoring: Scoring, values: np.ndarray) -> Iterator[dict[str, np.ndarray]]:

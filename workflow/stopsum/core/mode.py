@@ -20,11 +20,6 @@ class Mode:
     point: Point
     log_likelihood: float  # with the group effects integrated out, up to a constant
 
-    @property
-    def values(self) -> np.ndarray:
-        """Raw coefficients, then group effects."""
-        return np.r_[self.space.natural(self.point.global_)[0], self.point.effects]
-
 
 def find_mode(model: Model) -> Mode:
     """Alternates between optimising in Stan and refreshing the coordinates.

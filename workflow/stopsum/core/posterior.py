@@ -46,10 +46,6 @@ class Posterior:
         return np.hstack([self.coefficients[at], self.effects[at]])
 
 
-def population_names(hierarchy: Hierarchy) -> list[tuple[str, str]]:
-    return hierarchy.coefficient_names + hierarchy.sd_names + hierarchy.correlation_names
-
-
 def save_posterior(path: Path, posterior: Posterior, hierarchy: Hierarchy) -> None:
     from arviz_base import from_dict
 

@@ -7,8 +7,7 @@ from scipy.special import softmax
 
 from stopsum.core.findings import Findings, Listing
 from stopsum.core.hierarchy import Hierarchy
-from stopsum.core.likelihood import block_covariances
-from stopsum.core.posterior import Posterior, population_names
+from stopsum.core.posterior import Posterior
 from stopsum.core.priors import LKJ_SHAPE, Prior
 from stopsum.core.scores import Scores
 from stopsum.core.wording import listed
@@ -32,7 +31,7 @@ def log_prior_terms(
         of_sds = -0.5 * (sds / prior.sd_scale).T ** 2
         terms |= zip(map(" ".join, hierarchy.sd_names), of_sds, strict=True)
         sds = np.ones_like(sds)
-    matrices = block_covariances(hierarchy, sds, correlations)
+    matrices = hierarchy.covariances(sds, correlations)
     for block, matrix in zip(hierarchy.blocks, matrices, strict=True):
         size, log_determinant = len(block.terms), np.linalg.slogdet(matrix)[1]
         density = (LKJ_SHAPE - 1) * log_determinant
@@ -60,7 +59,7 @@ def prior_sensitivity(
     assert findings.prior
     hierarchy = findings.hierarchy
     population = dict(
-        zip(population_names(hierarchy), np.concatenate(posterior.population).T, strict=True)
+        zip(hierarchy.population_names, np.concatenate(posterior.population).T, strict=True)
     )
     shown = findings.effects | {name: population[name] for name in hierarchy.sd_names}
     shown = {name: draws for name, draws in shown.items() if np.ptp(draws) > 1e-10}

@@ -6,14 +6,13 @@ import numpy as np
 
 from stopsum.core.coordinates import correlation_roots
 from stopsum.core.hierarchy import Hierarchy
-from stopsum.core.posterior import population_names
 from stopsum.core.priors import LKJ_SHAPE, Prior
 from stopsum.errors import StopsumError, did_you_mean
 
 
 def true_population(hierarchy: Hierarchy, truth: Mapping[str, float]) -> np.ndarray:
     """Coefficients, SDs and correlations. One that is not named is zero."""
-    names = [" ".join(name) for name in population_names(hierarchy)]
+    names = hierarchy.population_labels
     if unknown := [name for name in truth if name not in names]:
         raise StopsumError(
             *(
@@ -59,7 +58,6 @@ def draw_from_prior(
 def _with_effects(
     hierarchy: Hierarchy, population: np.ndarray, rng: np.random.Generator
 ) -> np.ndarray:
-    ends = np.cumsum([hierarchy.n_coefficients, len(hierarchy.sd_names)])
-    coefficients, sds, correlations = np.split(population, ends)
+    coefficients, sds, correlations = hierarchy.split(population)
     effects = hierarchy.draw_effects(hierarchy.covariances(sds, correlations), rng)
     return np.r_[coefficients, effects]

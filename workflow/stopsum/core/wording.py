@@ -22,9 +22,14 @@ def percent(share: float) -> str:
     return f"{100 * share:g}%"
 
 
+def tails(interval: float) -> np.ndarray:
+    """The probabilities at the ends of an equal-tailed interval."""
+    return np.array([1 - interval, 1 + interval]) / 2
+
+
 def bounds(draws: np.ndarray, interval: float) -> np.ndarray:
     """The mean and the equal-tailed interval."""
-    return np.r_[draws.mean(), np.quantile(draws, [(1 - interval) / 2, (1 + interval) / 2])]
+    return np.r_[draws.mean(), np.quantile(draws, tails(interval))]
 
 
 def estimate(

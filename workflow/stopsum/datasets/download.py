@@ -1,6 +1,5 @@
 """Pinned downloads: the mirror first, then earlier downloads, then the network."""
 
-import hashlib
 import os
 import shutil
 import sys
@@ -10,17 +9,12 @@ from pathlib import Path, PurePosixPath
 from urllib.parse import unquote, urlsplit
 from urllib.request import urlopen
 
-from stopsum.core.files import atomic
+from stopsum.core.files import atomic, sha256_of
 from stopsum.errors import StopsumError
 from stopsum.paths import DOWNLOADS
 
 PROBE_SECONDS = 5
 STALL_SECONDS = 60
-
-
-def sha256_of(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def download_receipt(key: str) -> Path:

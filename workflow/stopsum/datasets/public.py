@@ -1,22 +1,20 @@
 """Adapters from public data sets' own files to tidy tables."""
 
 import json
-import warnings
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
+from stopsum.core.formats import library_errors, r_data
+from stopsum.core.schema import Source
+
 Tidy = dict[str, pd.DataFrame]
 
 
 def read_r(path: Path) -> pd.DataFrame:
-    import rdata
-
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore")  # about R classes, such as tibbles, that are data frames
-        (frame,) = rdata.read_rda(path).values()
-    return frame.reset_index(drop=True).rename(columns=str)
+    with library_errors(path):
+        return r_data(path, Source(path=str(path))).reset_index(drop=True).rename(columns=str)
 
 
 def lexical_decision(trials: Path) -> Tidy:

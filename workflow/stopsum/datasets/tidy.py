@@ -7,11 +7,12 @@ import numpy as np
 import pandas as pd
 
 from stopsum.core import limits
+from stopsum.core.files import sha256_of
 from stopsum.core.reading import Sheet, as_text, read_file, recoded
 from stopsum.core.schema import Source, Span, Study
 from stopsum.core.spelling import folded, respelt
 from stopsum.core.table import Table, absent, stop_on
-from stopsum.datasets.download import Download, sha256_of
+from stopsum.datasets.download import Download
 from stopsum.datasets.patterns import PLACEHOLDER, matching_files
 from stopsum.datasets.registry import dataset, datasets_of, downloads_of, local_files
 from stopsum.datasets.vocabulary import vocabulary_of

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 
 from stopsum.core.design import distinct_by
+from stopsum.core.formula import in_formula
 from stopsum.core.spelling import by_fold, folded, respelt
 from stopsum.core.table import Table, absent, natural_order, stop_on, yaml_text
 
@@ -103,10 +104,6 @@ def factors_among(table: Table, columns: Iterable[str], most: int = 3) -> list[s
         ):
             found.append(column)
     return found
-
-
-def in_formula(column: str) -> str:
-    return column if re.fullmatch(r"[^\W\d_][\w.]*", column) else f"`{column}`"
 
 
 def formula(table: Table, factors: list[str], groups: list[str], slopes: bool = True) -> str:

@@ -43,9 +43,12 @@ def write_page(path: Path, template: str, **content: Any) -> None:
     write_text(path, _templates().get_template(template).render(content))
 
 
+def data_url(content: bytes, suffix: str) -> str:
+    return f"data:{MEDIA_TYPES[suffix]};base64,{base64.b64encode(content).decode()}"
+
+
 def embedded(path: Path) -> str:
-    content = base64.b64encode(path.read_bytes()).decode()
-    return f"data:{MEDIA_TYPES[path.suffix]};base64,{content}"
+    return data_url(path.read_bytes(), path.suffix)
 
 
 def write_report(study: Study, files: StudyFiles, sections: list[Path]) -> None:

@@ -10,8 +10,8 @@ from typing import Any
 import yaml
 
 from stopsum import __version__
-from stopsum.core.programs import cmdstan_version
 from stopsum.core.schema import Study
+from stopsum.core.toolchain import cmdstan_version
 
 LIBRARIES = ("snakemake", "cmdstanpy", "arviz-stats", "numpy", "scipy", "pandas", "matplotlib")
 _URL = re.compile(r"(https?://)(?:[^/\s]*@)?([^?#\s]*)\S*")
@@ -28,8 +28,7 @@ def provenance(study: Study, summary: dict[str, Any]) -> dict[str, Any]:
         if source.url:
             resolved["data"][key]["url"] = _public(source.url)
     versions = {"stopsum": __version__, "Python": platform.python_version()}
-    if "CMDSTAN" in os.environ:
-        versions["CmdStan"] = cmdstan_version()
+    versions["CmdStan"] = cmdstan_version()
     command = os.environ.get("STOPSUM_COMMAND") or shlex.join(["stopsum", "run", study.path.name])
     return {
         "study_file": yaml.safe_dump(resolved, sort_keys=False, allow_unicode=True, width=80),

@@ -6,7 +6,7 @@ from scipy import sparse
 
 from stopsum.core.posterior import Posterior
 from stopsum.core.table import SHOWN, drop_hint
-from stopsum.core.wording import listed
+from stopsum.core.wording import listed, tails
 from stopsum.sdt.conditions import Pairing, people
 from stopsum.sdt.formulas import participant_of
 from stopsum.sdt.measures import classical, measures_of
@@ -23,7 +23,6 @@ def individuals(
     """One row a person and signal condition. The model's values average over those trials."""
     (names, person), trials = people(study, model), model.trials
     said, draws = model.counts[:, model.first_signal :].sum(axis=1), posterior.values(DRAWS)
-    tails = [(1 - study.interval) / 2, (1 + study.interval) / 2]
     tables = []
     for pair in pairs:
         hits, signals, false_alarms, noises = (
@@ -45,7 +44,8 @@ def individuals(
         table[["False alarms", "Noises"]] = np.c_[false_alarms, noises]
         for name in simple:
             table[name] = found[name].mean(axis=1)
-            table[[f"{name} lower", f"{name} upper"]] = np.quantile(found[name], tails, axis=1).T
+            ends = np.quantile(found[name], tails(study.interval), axis=1)
+            table[[f"{name} lower", f"{name} upper"]] = ends.T
             table[f"Classical {name}"] = simple[name]
         for name in ("d_a", "sd_ratio") if model.is_unequal else ():
             table[name] = found[name].mean(axis=1)

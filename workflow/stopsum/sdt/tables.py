@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from stopsum.core import limits
 from stopsum.core.design import distinct_by, is_factor
 from stopsum.core.exclusions import describe, matches
 from stopsum.core.prepared import Prepared
@@ -13,8 +14,6 @@ from stopsum.core.table import Roles, Table, absent, stop_on
 from stopsum.sdt.answers import as_long, read_answers, read_sizes, signal_trials
 from stopsum.sdt.formulas import ON_SIGNALS, formulas_of, participant_of
 from stopsum.sdt.schema import SdtStudy
-
-MAX_TRIALS = 20_000_000
 
 
 def prepare(study: SdtStudy, sources: Mapping[str, Table]) -> Prepared:
@@ -122,8 +121,7 @@ def _exclude(
         stop_on(
             table.problems or [f"{study.path}: no trial is left to analyse. Check data.exclude."]
         )
-    if counts.sum() > MAX_TRIALS:
-        stop_on([f"{table.name} holds {counts.sum():,.0f} trials. The limit is {MAX_TRIALS:,}."])
+    limits.enforce(counts.sum(), limits.TRIALS, table.name, "trials")
     record = {"exclusions": ledger, "exclusions_by_condition": by_condition}
     return table, counts.astype(int) if study.data.outcomes else counts[:, 0].astype(int), record
 

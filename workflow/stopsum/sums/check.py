@@ -2,6 +2,7 @@
 
 from stopsum.core.contrasts import contrast_problems
 from stopsum.core.design import distinct_by
+from stopsum.core.formula import in_formula
 from stopsum.core.identification import unidentified
 from stopsum.core.prepared import Prepared
 from stopsum.core.priors import prior_problems
@@ -57,10 +58,10 @@ def _participants(study: SumsStudy, observed: Observed) -> list[str]:
     ]
     if len(lacking) == 1 and not formulas[lacking[0]].fixed_columns:
         return []
-    name = person if person.replace(".", "_").isidentifier() else f"`{person}`"
     return [
         f"{part}.formula: each {person} has several units, which are not independent. Add "
-        f"'+ (1 | {name})' to the formula, or say 'independent_units: true'."
+        f"'+ (1 | {in_formula(person)})' to the formula, or say "
+        "'independent_units: true'."
         for part in lacking
     ]
 

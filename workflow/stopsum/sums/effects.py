@@ -24,20 +24,21 @@ class Expected:
 
     def __init__(self, model: SumsModel, coefficients: np.ndarray) -> None:
         self.model, self.coefficients = model, coefficients
-        self.kappa = self._number("kappa")
+        self.kappa = self.number("kappa")
         family = model.frequency.spec.family
         self.moments = family and CountMoments(
-            family, self._number("count_dispersion")[:, 0], self.kappa[:, 0]
+            family, self.number("count_dispersion")[:, 0], self.kappa[:, 0]
         )
 
-    def _number(self, part: str) -> np.ndarray:
+    def number(self, part: str) -> np.ndarray:
+        """The draws of a part that is one number, as a column. A part that is absent is zero."""
         at = self.model.hierarchy.coefficients.get(part)
         return np.zeros((len(self.coefficients), 1)) if at is None else self.coefficients[:, at]
 
     def linear(self, part: str, frame: pd.DataFrame) -> np.ndarray:
         hierarchy = self.model.hierarchy
         if part not in hierarchy.parts or not hierarchy.parts[part].formula.fixed_columns:
-            return self._number(part)
+            return self.number(part)
         return hierarchy.typical(part, frame, self.coefficients)
 
     def by_row(self, frame: pd.DataFrame) -> list[np.ndarray]:
@@ -65,7 +66,7 @@ class Expected:
 
     def _log_lag_gain(self, spread: np.ndarray, n: np.ndarray) -> np.ndarray:
         """An event inherits noise^(rho^k) from the one k before it: the mean over n events."""
-        rho, family = np.tanh(self._number("magnitude_lag")), self.model.magnitude.spec.family
+        rho, family = np.tanh(self.number("magnitude_lag")), self.model.magnitude.spec.family
         gain, summed = np.ones_like(spread), np.zeros_like(n)
         for k in range(LAGS):
             summed += gain * np.clip(n - k, 0, 1)

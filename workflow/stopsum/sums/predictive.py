@@ -9,6 +9,7 @@ from scipy.special import stdtr
 
 from stopsum.core.design import distinct_by
 from stopsum.core.findings import Listing, band, is_misfit
+from stopsum.core.formula import in_formula
 from stopsum.core.outliers import FEWEST_MEMBERS, distance_from_others
 from stopsum.core.wording import number
 from stopsum.sums.conditions import Conditions
@@ -252,9 +253,8 @@ def exposure_warning(model: SumsModel, values: np.ndarray) -> list[str]:
     slope, freedom = r * residual.std() / log_exposure.std(), len(residual) - 2
     if 2 * stdtr(freedom, -abs(r) * np.sqrt(freedom / (1 - r**2))) > 0.005 or abs(slope) < 0.02:
         return []
-    name = observed.exposure if observed.exposure.isidentifier() else f"`{observed.exposure}`"
     return [
         f"Magnitudes change with exposure: doubling {observed.exposure} goes with events that are "
         f"typically {2**slope:.2f} times as large, which the model leaves out. To allow for "
-        f"it, add '+ log({name})' to magnitude.formula."
+        f"it, add '+ log({in_formula(observed.exposure)})' to magnitude.formula."
     ]

@@ -10,7 +10,6 @@ import pandas as pd
 from stopsum.classical.planning.designs import ORDER, pilot_units, stated_units
 from stopsum.classical.schema import PARTS, Power
 from stopsum.classical.terms import term_weights
-from stopsum.core.posterior import population_names
 from stopsum.core.prepared import Prepared
 from stopsum.core.seeds import study_rng
 from stopsum.core.table import stop_on
@@ -78,9 +77,9 @@ class Scenario:
             ) from None
         self.model = self.model_of(Observed.of(self.study, Prepared(long, units, {})))
         self.truth = self._truth()
-        self.coefficients = true_population(self.model.hierarchy, self.truth)[
-            : self.model.hierarchy.n_coefficients
-        ]
+        hierarchy = self.model.hierarchy
+        self.coefficients, *spreads = hierarchy.split(true_population(hierarchy, self.truth))
+        self.covariances = hierarchy.covariances(*spreads)
         self.terms = self._terms()
 
     def model_of(self, observed: Observed) -> SumsModel:
@@ -92,7 +91,7 @@ class Scenario:
     def _truth(self) -> dict[str, float]:
         model = self.pilot.model if self.pilot else self.model
         hierarchy, problems = model.hierarchy, []
-        names = [" ".join(name) for name in population_names(hierarchy)]
+        names = hierarchy.population_labels
         families = (None, model.frequency.family, model.magnitude.spec.family)
         natural = {
             name: (target, convert)
@@ -122,8 +121,7 @@ class Scenario:
         ] + [" ".join(name) for name in hierarchy.sd_names]
         if lacking := [f"'{spoken.get(name, name)}'" for name in needed if name not in truth]:
             self._stop([f"give a value under power.parameters for {', '.join(lacking)}."])
-        sizes = np.cumsum([hierarchy.n_coefficients, len(hierarchy.sd_names)])
-        coefficients, sds, correlations = np.split(true_population(hierarchy, truth), sizes)
+        coefficients, sds, correlations = hierarchy.split(true_population(hierarchy, truth))
         for matrix in hierarchy.covariances(1 + 0 * sds, correlations):
             if np.linalg.eigvalsh(matrix).min() < 1e-9:
                 self._stop(["the correlations are impossible together, or not inside -1 to 1."])

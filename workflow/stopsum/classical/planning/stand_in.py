@@ -17,7 +17,6 @@ from stopsum.classical.planning.scenario import Scenario
 from stopsum.classical.regressions import inverse
 from stopsum.classical.terms import term_weights
 from stopsum.core.design import Design
-from stopsum.core.truth import true_population
 from stopsum.sums.count_families import shape_of
 from stopsum.sums.data import Observed
 from stopsum.sums.formulas import formulas_of
@@ -104,9 +103,7 @@ class StandIn:
 
     def _group_columns(self, part: str) -> np.ndarray:
         hierarchy, units = self.model.hierarchy, self.model.observed.units
-        spreads = true_population(hierarchy, self.scenario.truth)[hierarchy.n_coefficients :]
-        covariances = hierarchy.covariances(*np.split(spreads, [len(hierarchy.sd_names)]))
-        for block, covariance in zip(hierarchy.blocks, covariances, strict=True):
+        for block, covariance in zip(hierarchy.blocks, self.scenario.covariances, strict=True):
             if own := [at for at, term in enumerate(block.terms) if term[0] == part]:
                 values, vectors = np.linalg.eigh(covariance[np.ix_(own, own)])
                 root = vectors * np.sqrt(values.clip(0))

@@ -13,9 +13,10 @@ from stopsum.classical.sections import open_study
 from stopsum.classical.tally import tally
 from stopsum.core.diagnostics import shortfalls
 from stopsum.core.files import read_json, write_json
-from stopsum.core.posterior import load_posterior, population_names
+from stopsum.core.posterior import load_posterior
 from stopsum.core.prepared import load_prepared, write_csv
 from stopsum.core.schema import Study
+from stopsum.core.wording import tails
 from stopsum.errors import StopsumError
 from stopsum.sums.build import CountChoice, build_model
 from stopsum.sums.data import Observed
@@ -59,7 +60,7 @@ def _fitted(study: SumsStudy, files: ClassicalFiles) -> dict[str, Any]:
         )
     pilot = _pilot(study, files, {"counts": posterior.record["counts"], "estimates": {}})
     assert pilot
-    names = map(" ".join, population_names(pilot.model.hierarchy))
+    names = pilot.model.hierarchy.population_labels
     means = posterior.population.mean(axis=(0, 1))
     return {"counts": asdict(pilot.counts), "estimates": dict(zip(names, means, strict=True))}
 
@@ -107,7 +108,6 @@ def bayesian_check(scenario: Scenario, count: int, cores: int = 1) -> dict[str, 
     executable(scenario.model.program)  # so that a failed build is not counted as failed fits
     study, pairs, failed = scenario.study, [], 0
     quick = StandIn(scenario)(scenario.studies(count))
-    tails = [(1 - study.interval) / 2, (1 + study.interval) / 2]
     for run, observed in enumerate(scenario.studies(count)):
         seen = observed if study.data.magnitude else replace(observed, magnitudes=None)
         try:
@@ -122,7 +122,7 @@ def bayesian_check(scenario: Scenario, count: int, cores: int = 1) -> dict[str, 
             continue
         draws = effect_draws(study, model, posterior.pooled_coefficients)
         for (part, term), (estimate, error, limit) in quick.items():
-            lower, upper = np.quantile(draws[part, term], tails)
+            lower, upper = np.quantile(draws[part, term], tails(study.interval))
             pairs.append(
                 {
                     "run": run + 1,

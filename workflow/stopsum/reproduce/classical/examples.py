@@ -22,7 +22,7 @@ from stopsum.reproduce.result import Result, claim, estimates, near
 from stopsum.sums.data import Observed
 
 NO_DATA = "The data could not be found. Ours is from a simulated replica."
-NO_DIC = "The data could not be found, and we compute neither DIC nor these correlations."
+NO_DIC = "The data could not be found, and a replica's deviance and correlations are its own."
 LEFT, RIGHT, HIGH = "condition[left]", "condition[right]", "similarity[high]"
 WITHOUT_OURS = {
     "Portal (2.1): log-likelihood of durations, exponential and lognormal": "-15341.0, -1679.6",
