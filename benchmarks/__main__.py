@@ -1,35 +1,37 @@
-"""Runs stopsum beside its peers: ./run python -m benchmarks [NAME...] [--quick]"""
+"""Runs stopsum beside its peers, and writes the results: ./run python -m benchmarks [NAME...]"""
 
 import argparse
 import importlib
 import os
-import pkgutil
 import sys
-from pathlib import Path
+
+from stopsum.steps import ONE_THREAD
+
+NAMES = ("sums", "detection", "totals", "power", "commands", "variety", "formats")
 
 
-def main() -> int:
-    os.environ["OPENBLAS_NUM_THREADS"] = "1"  # as in the pipeline's own jobs
-    modules = [module.name for module in pkgutil.iter_modules([str(Path(__file__).parent)])]
-    known = [name for name in modules if name not in ("__main__", "harness")]
+def main() -> None:
+    os.environ.update(ONE_THREAD)  # as in the pipeline's own jobs, and before NumPy loads
+    from benchmarks.harness import DISAGREE, Effort
+    from benchmarks.page import write_section
+
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("names", nargs="*", choices=known, metavar="NAME", help=", ".join(known))
-    parser.add_argument("--quick", action="store_true", help="tiny sizes, to try the set-up")
+    parser.add_argument("names", nargs="*", choices=NAMES, metavar="NAME", help=", ".join(NAMES))
+    parser.add_argument("--repeats", type=int, default=4)
+    parser.add_argument("--quick", action="store_true", help="tiny sizes; nothing is written")
     options = parser.parse_args()
-
-    print("| work | peer | measure | stopsum | peer's | ratio | target | agreement |")
-    print("|---|---|---|--:|--:|--:|--:|---|")
     agreed = True
-    for name in options.names or known:
-        for row in importlib.import_module(f"benchmarks.{name}").run(options.quick):
-            ratio = row.ours / row.theirs
-            cells = [row.work, row.peer, row.unit, f"{row.ours:,.4g}", f"{row.theirs:,.3g}"]
-            cells += [f"{ratio:,.1f}", f"{row.target:g}" + " (missed)" * bool(ratio < row.target)]
-            cells += [row.agreement + " (they disagree)" * (not row.agrees)]
-            print(f"| {' | '.join(cells)} |", flush=True)
-            agreed &= bool(row.agrees)
-    return int(not agreed)
+    for name in options.names or NAMES:
+        module, rows = importlib.import_module(f"benchmarks.{name}"), []
+        for row in module.run(Effort(options.repeats, options.quick)):
+            print(*row.values(), sep=" | ", flush=True)
+            agreed &= DISAGREE not in row.get("Answers", "")
+            rows.append(row)
+        if not options.quick:
+            write_section(str(module.__doc__), rows)
+    if not agreed:
+        sys.exit("Some answers disagree, so those speeds cannot be compared.")
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    main()

@@ -1,34 +1,20 @@
-"""The 99.5% quantile and tail mean of a compound Poisson total, each to 0.1%.
-
-Each peer is handed the coarsest grid that reaches that accuracy, and its search is not timed.
-Ours is likewise handed the loosest tolerance that does, but still chooses and checks its grid.
-"""
+"""The distribution of a total, in distributions a CPU second"""
 
 import json
-import subprocess
-import sys
+from collections.abc import Iterator
 from functools import partial
 
 import numpy as np
-from benchmarks.harness import PEERS, Row, rscript, timed
+from benchmarks.harness import Cells, Effort, race, timed
+from benchmarks.installs import aggregate, rscript
 
 from stopsum.classical.totals import Count, Magnitude, total_distribution
-from stopsum.paths import user_cache
 
-AGGREGATE = "aggregate==2.1.0"
-
-
-def _aggregate(*arguments: object) -> str:
-    folder = user_cache() / AGGREGATE.replace("==", "-")
-    python, ready = folder / "bin" / "python", folder / "installed"
-    if not ready.exists():
-        subprocess.run([sys.executable, "-m", "venv", folder], check=True)
-        subprocess.run(
-            [python, "-m", "pip", "install", "-q", "--no-compile", AGGREGATE], check=True
-        )
-        ready.touch()
-    command = list(map(str, [python, "-I", PEERS / "aggregate_fft.py", *arguments]))
-    return subprocess.run(command, stdout=subprocess.PIPE, check=True, text=True).stdout
+ACCURACY = 1e-3
+PEERS = (
+    ("actuar's recursion", 10, partial(rscript, "actuar_recursion.R")),
+    ("aggregate's FFT", 2, aggregate),
+)
 
 
 def _solve(mean: float, method: str, **options: float) -> np.ndarray:
@@ -36,37 +22,29 @@ def _solve(mean: float, method: str, **options: float) -> np.ndarray:
     return np.array([total.quantile(0.995), total.tail_mean(0.995)])
 
 
-def _repeated(repeats: int, mean: float, tolerance: float) -> list[np.ndarray]:
-    return [_solve(mean, "fft", tolerance=tolerance) for _ in range(repeats)]
+def _rate(mean: float, tolerance: float, times: int) -> float:
+    return (
+        times / timed(lambda: [_solve(mean, "fft", tolerance=tolerance) for _ in range(times)])[1]
+    )
 
 
-def run(quick: bool = False) -> list[Row]:
-    rows, repeats = [], 20 if quick else 1000
+def run(effort: Effort) -> Iterator[Cells]:
     for mean in (0.05, 1000):
         exact = _solve(mean, "series")
-        loosest = next(
-            tolerance
-            for tolerance in (1e-2, 1e-3, 1e-4)
-            if np.allclose(_solve(mean, "fft", tolerance=tolerance), exact, rtol=1e-3)
-        )
-        ours, seconds = timed(partial(_repeated, repeats, mean, loosest))
-        arguments = mean, *exact, 0.2 if quick else 3
-        for peer, target, printed in (
-            ("actuar's recursion", 10, rscript("actuar_recursion.R", *arguments)),
-            ("aggregate's FFT", 1, _aggregate(*arguments)),
-        ):
-            theirs = json.loads(printed)
-            errors = [np.abs(found / exact - 1).max() for found in (ours[0], theirs["found"])]
-            rows.append(
-                Row(
-                    f"distribution of a total, mean count {mean:g}",
-                    peer,
-                    "distributions a CPU second",
-                    repeats / seconds,
-                    theirs["rate"],
-                    target,
-                    "errors of {:.4%} and {:.4%} against the exact series".format(*errors),
-                    max(errors) <= 1e-3,
-                )
+        found = {loose: _solve(mean, "fft", tolerance=loose) for loose in (1e-2, 1e-3, 1e-4)}
+        loosest = next(key for key in found if np.allclose(found[key], exact, rtol=ACCURACY))
+        for peer, target, solve in PEERS:
+            ours, theirs = [], []
+            for _ in range(effort.repeats):
+                ours.append(_rate(mean, loosest, effort.size(1000, 20)))
+                theirs.append(json.loads(solve(mean, *exact, effort.size(1, 0.2))))
+            errors = [np.abs(x / exact - 1).max() for x in (found[loosest], theirs[0]["found"])]
+            yield race(
+                f"Mean count {mean:,g}",
+                peer,
+                ours,
+                [run["rate"] for run in theirs],
+                target,
+                "{:.3%} and {:.3%} from the exact series".format(*errors),
+                max(errors) <= ACCURACY,
             )
-    return rows

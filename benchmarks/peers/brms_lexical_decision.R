@@ -1,8 +1,5 @@
 source(file.path(dirname(sub("--file=", "", grep("--file=", commandArgs(), value = TRUE))), "brms.R"))
 
-# One row a cell. The criteria enter with a minus sign, so that the coefficients are ours.
-for (level in c("hf", "lf", "vlf")) data[[level]] <- as.numeric(data$stim == level)
-for (level in c("w", "nw")) data[[level]] <- -as.numeric(data$condition == level)
 model <- bf(yes | trials(trials) ~ 0 + hf + lf + vlf + w + nw + (0 + hf + lf + vlf + w + nw | subject))
 priors <- prior(normal(0, 1)) + prior(normal(0, 1), class = sd) + prior(lkj(2), class = cor)
 write_brms(model, data, family = binomial("probit"), prior = priors)
