@@ -70,7 +70,8 @@ model {
     vector[n_units] variances = rep_vector(variance, n_units);
     vector[n_units] log_variances = rep_vector(log(variance), n_units);
     vector[n_units] mixed = log_normal_mixture(shape, away, variances, log_variances,
-                                               unit_correction, unit_nodes, unit_weights);
+                                               unit_correction, unit_limit, unit_nodes,
+                                               unit_weights);
     target += precision * (sum(total_log) - dot_product(unit_events, log_total))
               - sum(unit_events) * lgamma(precision) - sum(lgamma(total_shape))
               - log2() * sum(shape) + sum(mixed);

@@ -17,6 +17,7 @@ vector<lower=0>[n_pairs] pair_count;
 vector<lower=0>[n_pairs] pair_units;
 array[2] int count_degrees;
 matrix[count_degrees[1], count_degrees[2]] count_correction;
+real<lower=0> count_limit;
 int<lower=0> n_count_nodes;
 row_vector[n_count_nodes] count_nodes;
 vector[n_count_nodes] count_weights;

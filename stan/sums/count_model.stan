@@ -33,8 +33,8 @@ if (count_family > 0) {
     vector[n_pairs] log_pair_variance = rep_vector(log(variance), n_pairs);
     vector[n_pairs] centre = log_mean[pair_cell] - 0.5 * variance;
     vector[n_pairs] mixed = log_normal_mixture(pair_count, centre, pair_variance,
-                                               log_pair_variance, count_correction, count_nodes,
-                                               count_weights);
+                                               log_pair_variance, count_correction, count_limit,
+                                               count_nodes, count_weights);
     target += dot_product(pair_units, mixed) - log_factorials;
     if (truncated) {
       log_zero = mixed[1 : n_cells];

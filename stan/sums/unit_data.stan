@@ -14,6 +14,7 @@ array[dependence_row > 0 ? n_units : 0] int unit_cell;
 vector[dependence_row > 0 ? n_units : 0] log_events;  // of one unit, where several are merged
 array[2] int unit_degrees;
 matrix[unit_degrees[1], unit_degrees[2]] unit_correction;
+real<lower=0> unit_limit;
 int<lower=0> n_unit_nodes;
 row_vector[n_unit_nodes] unit_nodes;
 vector[n_unit_nodes] unit_weights;

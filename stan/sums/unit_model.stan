@@ -22,8 +22,8 @@ if (magnitude_family == 1 && n_pieces == 1 && n_unit_sds > 0) {
   vector[n_units] unit_variance = picked(variances, unit_sd);
   vector[n_units] log_unit_variance = picked(log_variances, unit_sd);
   vector[n_units] unit_mixed = log_normal_mixture(unit_shape, away, unit_variance,
-                                                  log_unit_variance, unit_correction, unit_nodes,
-                                                  unit_weights);
+                                                  log_unit_variance, unit_correction, unit_limit,
+                                                  unit_nodes, unit_weights);
   target += sum(unit_mixed) - dot_product(unit_shape, log_scaled);
 } else {
   // With the unit's effect e, the rest is linear e - quadratic e^2 / 2 - sum of heft exp(pace e).

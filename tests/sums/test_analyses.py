@@ -97,6 +97,13 @@ def test_auto_finds_the_family(draw, chosen, tmp_path, rng):
     assert fit["counts"]["hurdle"] >= chosen[1]
 
 
+def test_sparse_counts_behind_a_hurdle_mix(tmp_path, rng):
+    """So few units have two events that the dispersion roams far from its mode."""
+    rest = "frequency: {family: poisson_lognormal, hurdle: true}"
+    fit = run(tmp_path, {"k": rng.negative_binomial(8, 8 / 8.12, 20_000)}, rng, rest).primary
+    assert fit["convergence"]["rhat"] < 1.05
+
+
 def test_splitting_a_year_in_two_leaves_a_poisson_fit_unchanged(tmp_path, rng):
     halves = pd.DataFrame({"k": rng.poisson(1, 120), "years": 0.5, "x": np.arange(120) // 2 % 5})
     whole = halves.groupby(halves.index // 2).agg({"k": "sum", "years": "sum", "x": "first"})

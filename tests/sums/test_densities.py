@@ -173,10 +173,20 @@ def test_magnitude_families(family, options, rng):
 
 
 @pytest.mark.parametrize("family", ["gamma", "inverse_gaussian"])
-def test_wide_unit_effects_on_few_noisy_events(family, rng):
-    study = study_of(frequency={"family": "poisson"}, magnitude={"family": family})
-    wide = {"magnitude log(unit_sd)": 0.3, "magnitude log(dispersion)": 0.3}
+@pytest.mark.parametrize("options", [{}, LAG], ids=["plain", "lag"])
+@pytest.mark.parametrize("log_spread", [0.3, 0.7])
+def test_wide_unit_effects_on_few_noisy_events(family, options, log_spread, rng):
+    study = magnitude_study(family, options)
+    wide = {"magnitude log(unit_sd)": log_spread, "magnitude log(dispersion)": log_spread}
     assert_same_density(study, simulated(study, rng, **wide, **{"frequency Intercept": 0.3}))
+
+
+def test_draws_far_past_the_polynomials_range(monkeypatch, rng):
+    for module in ("frequency", "magnitude"):
+        monkeypatch.setattr(f"stopsum.sums.{module}.widest_near", lambda *_: 0.0)
+    study = study_of(frequency={"family": "poisson_lognormal", "hurdle": "true"})
+    wide = {"magnitude log(unit_sd)": 0, "magnitude log(dispersion)": 0}
+    assert_same_density(study, simulated(study, rng, **wide, **{"frequency log(dispersion)": 0}))
 
 
 @pytest.mark.parametrize("hurdle", ["true", "false"])

@@ -131,7 +131,7 @@ class Frequency:
             if predictor is not None:
                 variance = np.exp(2 * predictor[self.dispersion_row])
                 centre = self.log_mean(predictor, units, self.n) - variance / 2
-                widest = widest_near(count, centre, variance)
+                widest = widest_near(count, centre, variance, self.n)
                 if self.spec.truncated:  # 1 - P(0) magnifies an error in P(0)
                     rarest = -np.expm1(-np.exp(centre.min())) / 2
             integral = stan_mixture("count", widest, rarest)

@@ -122,7 +122,8 @@ class Magnitude:
         if predictor is not None:
             precision = np.exp(-2 * predictor[self.spread_rows])
             away = np.log(precision * self.total) - self.location(predictor)
-            widest = widest_near(self.n * precision, away, np.exp(2 * predictor[self.sd_rows]))
+            variance = np.exp(2 * predictor[self.sd_rows])
+            widest = widest_near(self.n * precision, away, variance, self.n)
         if spec.family != "inverse_gaussian" and not spec.lagged:
             return stan_mixture("unit", widest)
         if predictor is None:

@@ -17,6 +17,7 @@ NODES_UP_TO = ((0.05, 4), (0.2, 7), (0.6, 9), (2.0, 21), (np.inf, 41))
 # Polynomials for the factor's log, cheapest first: the degrees in width2 and in the share.
 DEGREES = ((1, 2), (1, 3), (1, 4), (2, 4), (2, 6), (3, 6), (3, 8), (4, 10), (5, 12))
 WIDEST_POLYNOMIAL = 3.0
+ROOM = 1.3  # for the other parameters to move
 
 
 @cache
@@ -50,22 +51,28 @@ def log_normal_mixture(a: np.ndarray, m: np.ndarray, variance: np.ndarray) -> np
     return laplace + _log_factor(width2, w / (1 + w), nodes_needed(width2.max(initial=0)))
 
 
-def widest_near(a: np.ndarray, m: np.ndarray, variance: np.ndarray | float) -> float:
-    """The largest width2 near these values. The fewer the units, the more room is left for the
-    variance to exceed its estimate."""
-    variance = (1 + 30 / np.sqrt(len(a))) * variance
-    return float(np.max(variance / (1 + wrightomega(np.log(variance) + m + a * variance))))
+def widest_near(a: np.ndarray, m: np.ndarray, variance: np.ndarray | float, n: np.ndarray) -> float:
+    """The largest width2 near these values, for units with n events.
+
+    Units with several events tell of the variance. The fewer they are, the more room it is left.
+    """
+    variance = (1 + 30 / np.sqrt(1 + (n > 1).sum())) * variance
+    return ROOM * float(np.max(variance / (1 + wrightomega(np.log(variance) + m + a * variance))))
+
+
+def bounded(width2: float) -> float:
+    return width2 / (1 + width2 / 4)
 
 
 def correction(widest: float, rarest: float = 1.0) -> np.ndarray | None:
     """The cheapest polynomial that is accurate up to that width2, highest powers first.
 
-    Its variables are the share and width2 / (1 + width2 / 4), which is bounded. The error is
-    also small beside the rate exp(y), down to a rate of `rarest`.
+    Its variables are the share and bounded(width2). The error is also small beside the rate
+    exp(y), down to a rate of `rarest`.
     """
     if widest > WIDEST_POLYNOMIAL:
         return None
-    reach, grid = 1 / (1 / max(widest, 0.01) + 0.25), (1 + chebpts1(24)) / 2
+    reach, grid = bounded(widest), (1 + chebpts1(24)) / 2
     along, share = (axis.ravel() for axis in np.meshgrid(grid, grid))
     width2 = 1 / (1 / (reach * along) - 0.25)
     weight = 1 / np.clip(share / width2, min(rarest, 1), 1)
@@ -80,21 +87,24 @@ def correction(widest: float, rarest: float = 1.0) -> np.ndarray | None:
     return None
 
 
-def stan_quadrature(
-    name: str, nodes: int = 0, polynomial: np.ndarray | None = None
-) -> dict[str, object]:
-    """A polynomial takes the place of the nodes."""
-    points, weights = gauss_hermite(nodes if polynomial is None else 0)
-    polynomial = np.empty((0, 0)) if polynomial is None else polynomial
+def stan_quadrature(name: str, nodes: int = 0) -> dict[str, object]:
+    """With no polynomial."""
+    points, weights = gauss_hermite(nodes)
     return {
-        f"n_{name}_nodes": len(points),
+        f"n_{name}_nodes": nodes,
         f"{name}_nodes": points,
         f"{name}_weights": weights,
-        f"{name}_degrees": polynomial.shape,
-        f"{name}_correction": polynomial,
+        f"{name}_degrees": (0, 0),
+        f"{name}_correction": [],
+        f"{name}_limit": 0,
     }
 
 
 def stan_mixture(name: str, widest: float, rarest: float = 1.0) -> dict[str, object]:
-    """The data of Stan's log_normal_mixture."""
-    return stan_quadrature(name, nodes_needed(widest), correction(widest, rarest))
+    """The data of Stan's log_normal_mixture, whose nodes serve any draw past `widest`."""
+    widest = max(widest, 0.02)
+    data = stan_quadrature(name, nodes_needed(max(2 * widest, 2)))
+    if (polynomial := correction(widest, rarest)) is not None:
+        fitted = {"degrees": polynomial.shape, "correction": polynomial, "limit": bounded(widest)}
+        data |= {f"{name}_{key}": value for key, value in fitted.items()}
+    return data
