@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from benchmarks.harness import Cells, Effort
+from benchmarks.harness import SEED, Cells, Effort
 from benchmarks.installs import PEERS
 from benchmarks.samplers import run_brms, run_jags, run_nuts, run_ours, sampling_race
 
@@ -47,12 +47,14 @@ def _lexical_decision(effort: Effort) -> Iterator[Cells]:
 
     data = {name: cells[name].to_numpy() for name in ("yes", "trials")}
     data |= {"x": cells[[*WORDS, *BLOCKS]].to_numpy(), "person": cells["subject"].array.codes + 1}
+    # From equal starts for everyone, JAGS's covariance collapses and it stops.
+    starts = np.random.default_rng(SEED).normal(START, 0.5, (cells["subject"].nunique(), 5))
     jags = run_jags(
         effort,
         20_000,
         model=(PEERS / "lexical_decision.jags").read_text(),
         data=data | {"zeros": np.zeros(5), "identity": np.eye(5)},
-        inits={"group_mean": START, "own": [START] * len(cells["subject"].cat.categories)},
+        inits={"group_mean": START, "own": starts},
         monitored=["group_mean", "group_sd", "correlation"],
     )
     model, compared = _model(study), (range(5), jags.draws["group_mean"])

@@ -3,6 +3,7 @@
 suppressMessages(library(rjags))
 arguments <- commandArgs(trailingOnly = TRUE)
 job <- jsonlite::read_json(arguments[1], simplifyVector = TRUE)
+if (grepl("dscaled", job$model)) load.module("glm", quiet = TRUE)
 inits <- c(job$inits, .RNG.name = "base::Mersenne-Twister", .RNG.seed = as.integer(arguments[2]))
 model <- jags.model(textConnection(job$model), job$data, inits, n.adapt = 0, quiet = TRUE)
 seconds <- sum(system.time({

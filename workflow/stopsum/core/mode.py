@@ -18,6 +18,7 @@ FIRST_REACH = 3.0
 class Mode:
     space: Space
     point: Point
+    rough: Point  # after one round, before the effects can have been fitted to a few answers
     log_likelihood: float  # with the group effects integrated out, up to a constant
 
 
@@ -29,18 +30,19 @@ def find_mode(model: Model) -> Mode:
     """
     space = Space(model)
     point, reach = space.start(), np.full(len(space.log_scales), FIRST_REACH)
-    step = np.zeros(space.n_global)
+    step, points = np.zeros(space.n_global), []
     for round_ in range(MAX_ROUNDS):
         data = space.stan_data(point, near_mode=round_ > 0)
         values = _optimise(model.program, data | _tied(space, point, reach))
         before, step = step, values["global"] - point.global_
         point = Point(values["global"], values["effects"])
+        points.append(point)
         if not space.n_effects or (round_ > 0 and np.abs(step[space.scales]).max() < SETTLED):
             break
         last, latest = before[space.log_scales], step[space.log_scales]
         overshot = (last * latest < 0) & (np.abs(latest) > np.abs(last) / 3)
         reach = np.where(overshot, np.minimum(reach, np.abs(latest)) / 3, reach)
-    return Mode(space, point, float(values["lp__"][0] - values["log_prior"][0]))
+    return Mode(space, point, points[0], float(values["lp__"][0] - values["log_prior"][0]))
 
 
 def _tied(space: Space, point: Point, reach: np.ndarray) -> dict[str, np.ndarray]:

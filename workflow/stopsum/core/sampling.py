@@ -35,9 +35,11 @@ class Nuts:
     def __init__(self, model: Model) -> None:
         mode = find_mode(model)
         self.space, whitened = mode.space, whiten(mode.space, mode.point)
+        if whitened.drift > MOST_DRIFT:
+            # The mode is untypical, as when many items' effects fit one person's answers exactly.
+            whitened = min(whitened, whiten(mode.space, mode.rough), key=lambda one: one.drift)
         self.data: dict[str, Any] = whitened.data
         if whitened.drift > MOST_DRIFT:
-            # The mode is untypical, as when one person's answers barely bound their effects.
             pilot = self._chains(PILOT, seed=1)
             centre = (pilot[name].mean(axis=(0, 1), dtype=float) for name in ("global", "effects"))
             self.data = whiten(self.space, Point(*centre)).data
