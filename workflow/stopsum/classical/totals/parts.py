@@ -73,7 +73,9 @@ class Count:
         if self.table:
             return z * np.polynomial.polynomial.polyval(z, self.table)
         if self.any_event == 1:
-            return np.exp(self.log_generating(z))
+            # With many events most frequencies are far below rounding, and a complex exp is slow.
+            log = self.log_generating(z)
+            return np.exp(log, out=np.zeros_like(log), where=log.real > -60)
         return 1 + special.expm1(self.log_generating(z)) / self.any_event
 
     @cached_property
