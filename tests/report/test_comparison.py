@@ -51,7 +51,7 @@ def test_loo_agrees_with_exact_refits(tmp_path, rng):
     names = [" ".join(name) for name in scoring.model.hierarchy.coefficient_names]
     for at in range(len(observed.n)):
         others = scoring.on_fewer(1 - np.eye(len(observed.n), dtype=int)[at])
-        draws = Nuts(others).sample(Sampler(chains=1, draws=1000), 1).values(200)
+        draws = Nuts(others).sample(Sampler(chains=1, draws=1000), 1).values(1000)
         unit = observed.units.iloc[[at]].reset_index(drop=True).assign(participant=at)
         alone = Observed(unit, observed.magnitudes[observed.unit_of == at])
         each = [
