@@ -182,9 +182,11 @@ def test_wide_unit_effects_on_few_noisy_events(family, options, log_spread, rng)
 
 
 def test_draws_far_past_the_polynomials_range(monkeypatch, rng):
+    """A narrow range comes with 21 nodes, which reach an SD of 2. The prior keeps below that."""
     for module in ("frequency", "magnitude"):
         monkeypatch.setattr(f"stopsum.sums.{module}.widest_near", lambda *_: 0.0)
-    study = study_of(frequency={"family": "poisson_lognormal", "hurdle": "true"})
+    priors = {"frequency": {"log(dispersion)": "normal(0, 0.2)"}}
+    study = study_of(frequency={"family": "poisson_lognormal", "hurdle": "true"}, priors=priors)
     wide = {"magnitude log(unit_sd)": 0, "magnitude log(dispersion)": 0}
     assert_same_density(study, simulated(study, rng, **wide, **{"frequency log(dispersion)": 0}))
 
