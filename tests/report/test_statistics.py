@@ -19,6 +19,8 @@ from stopsum.core.sensitivity import log_prior_terms, prior_sensitivity
 from stopsum.core.truth import draw_from_prior
 from stopsum.core.wording import number, with_interval
 from stopsum.report.tables import latex
+from stopsum.sums.effects import effect_draws
+from stopsum.sums.sentences import sentences
 from stopsum.sums.simulate import blank_model
 
 
@@ -38,6 +40,17 @@ def test_an_interval_is_never_rounded_shut(mean, reach):
     text = with_interval(mean, mean - reach, mean + reach)
     shown = [float(x.replace(",", "")) for x in re.fullmatch(r"(.*) \[(.*), (.*)\]", text).groups()]
     assert shown == pytest.approx([mean, mean - reach, mean + reach], abs=0.11 * reach)
+
+
+def test_a_ratio_and_its_change_agree_on_whether_there_is_an_effect(rng):
+    """Every other draw has a positive effect, so any regular sample of them would mislead."""
+    study = study_of(frequency={"family": "poisson"})
+    model = blank_model(study, two_groups(5))
+    draws = rng.normal(0, 0.01, (4000, model.hierarchy.n_coefficients))
+    draws[:, model.hierarchy.coefficients["magnitude"].start + 1] = np.tile([0.5, -0.5], 2000)
+    (text,) = sentences(study, model, draws, effect_draws(study, model, draws))
+    ratio, change = (float(lower) for lower in re.findall(r"\[(\S+),", text)[:2])
+    assert ratio < 1 and change < 0
 
 
 @given(st.text(alphabet="ab \\{}$&#^_%~<>[]*\n"))

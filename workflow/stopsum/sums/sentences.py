@@ -9,7 +9,7 @@ from stopsum.sums.effects import Expected, study_comparisons, study_rows, thinne
 from stopsum.sums.model import SumsModel
 from stopsum.sums.schema import SumsStudy
 
-BASELINE_DRAWS, BASELINE_ROWS = 1000, 1000
+BASELINE_ROWS = 1000
 
 
 def measure_of(study: SumsStudy) -> str:
@@ -24,7 +24,6 @@ def sentences(
     if len(frame) > BASELINE_ROWS:
         occurs, _, total = Expected(model, coefficients.mean(axis=0)[None]).by_row(frame)
         frame, weights = thinned_rows(frame, weights, np.exp(occurs + total)[0], BASELINE_ROWS)
-    some = slice(None, None, -(-len(coefficients) // BASELINE_DRAWS))
     # What a comparison subtracts is its baseline. An interaction has none.
     baselines = [
         Comparison(
@@ -33,7 +32,7 @@ def sentences(
         for c in wanted
         if c.name in study.contrasts or len(c.settings) == 2
     ]
-    levels = compare(baselines, frame, weights, Expected(model, coefficients[some]).averaged)
+    levels = compare(baselines, frame, weights, Expected(model, coefficients).averaged)
     contrasted = {column for contrast in study.contrasts.values() for column in contrast.of}
     said = []
     for comparison in wanted:
@@ -43,7 +42,7 @@ def sentences(
         if (baseline := levels.get(("total", comparison.name))) is None:
             said.append(_interaction(study, comparison, own))
         else:
-            said.append(_effect(study, comparison, own, np.exp(baseline), some))
+            said.append(_effect(study, comparison, own, np.exp(baseline)))
     return said or [_level(study, {part: draws for (part, _), draws in effects.items()})]
 
 
@@ -82,17 +81,13 @@ def _doubt(draws: np.ndarray, interval: float) -> str:
 
 
 def _effect(
-    study: SumsStudy,
-    comparison: Comparison,
-    draws: dict[str, np.ndarray],
-    baseline: np.ndarray,
-    some: slice,
+    study: SumsStudy, comparison: Comparison, draws: dict[str, np.ndarray], baseline: np.ndarray
 ) -> str:
     """The difference is shared between count and magnitude in proportion to their log ratios."""
-    interval, measure, total = study.interval, measure_of(study), draws["total"][some]
+    interval, measure, total = study.interval, measure_of(study), draws["total"]
     difference = baseline * np.expm1(total)
     per_log = np.divide(difference, total, out=baseline.copy(), where=total != 0)
-    count, size = (per_log * draws[part][some] for part in ("frequency", "magnitude"))
+    count, size = (per_log * draws[part] for part in ("frequency", "magnitude"))
     change = estimate(difference, interval)
     decimals = len(change.split()[0].partition(".")[2])
     amounts = [f"{x.mean():+z,.{decimals}f} {measure}" for x in (count, size)]
