@@ -28,7 +28,7 @@ def main() -> None:
             agreed &= DISAGREE not in row.get("Answers", "")
             rows.append(row)
         if not options.quick:
-            write_section(str(module.__doc__), rows)
+            write_section(str(module.__doc__), rows, f"{name} --repeats {options.repeats}")
     if not agreed:
         sys.exit("Some answers disagree, so those speeds cannot be compared.")
 

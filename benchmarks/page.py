@@ -27,13 +27,13 @@ def _machine() -> str:
     return f"{os.cpu_count()} cores of {named[1] if named else platform.machine()}"
 
 
-def write_section(title: str, rows: list[Cells]) -> None:
+def write_section(title: str, rows: list[Cells], arguments: str) -> None:
     lines = [" | ".join(cells) for cells in (rows[0], ["---"] * len(rows[0]))]
     lines += [" | ".join(row.values()) for row in rows]
     table = "\n".join(f"| {line} |" for line in lines)
     peers = f", {versions()}" if "Peer" in rows[0] else ""
     setting = (
-        f"{datetime.date.today()}, on {_machine()}. stopsum {__version__}, "
+        f"`{arguments}`, {datetime.date.today()}, on {_machine()}. stopsum {__version__}, "
         f"Python {platform.python_version()}, CmdStan {cmdstan_version()}{peers}."
     )
     earlier = PAGE.read_text(encoding="utf-8").strip().split("\n\n## ")[1:] if PAGE.exists() else []
