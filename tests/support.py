@@ -17,10 +17,6 @@ from stopsum.errors import StopsumError
 from stopsum.study import load_study, stage
 from stopsum.summarise import Summary, summarise
 
-needs_mirror = pytest.mark.skipif(
-    not os.environ.get("STOPSUM_DATA_MIRROR"), reason="STOPSUM_DATA_MIRROR is not set"
-)
-
 
 def write_study(folder, text, name="study", **tables):
     """Each table, a frame or text, is saved as NAME.csv beside the study file."""
